@@ -58,25 +58,25 @@ static LogicalResult checkSource(Operation *done, StringRef expected,
 }
 
 template <typename Start, typename Done>
-static std::optional<LogicalResult> checkPair(Operation *op) {
+static LogicalResult checkPair(Operation *op) {
   if (isa<Start>(op))
     return checkOneUser(op, Done::getSpec().opcode, llvm::IsaPred<Done>);
   if (isa<Done>(op))
     return checkSource(op, Start::getSpec().opcode, [](Operation *source) {
       return isa_and_present<Start>(source);
     });
-  return std::nullopt;
+  return success();
 }
 
 template <typename Start, typename Done>
-static std::optional<LogicalResult> checkTransfer(Operation *op) {
+static LogicalResult checkTransfer(Operation *op) {
   if (isa<Start>(op))
     return checkOneUser(op, Done::getSpec().opcode, [](Operation *user) {
       return isa<Done, TupleOp>(user) || isInnerRoot(user);
     });
   auto done = dyn_cast<Done>(op);
   if (!done)
-    return std::nullopt;
+    return success();
   auto start = done.getStart().template getDefiningOp<Start>();
   if (start && (start.getChannelId() != done.getChannelId() ||
                 start.getIsHostTransfer().value_or(false) !=
@@ -99,7 +99,7 @@ static LogicalResult checkThread(Operation *step) {
   return success();
 }
 
-static std::optional<LogicalResult> checkAction(Operation *op) {
+static LogicalResult checkAction(Operation *op) {
   if (isa<AsyncUpdateOp, AsyncDoneOp>(op) && failed(checkThread(op)))
     return failure();
   if (isa<AsyncUpdateOp, AsyncDoneOp>(op) &&
@@ -109,7 +109,7 @@ static std::optional<LogicalResult> checkAction(Operation *op) {
       })))
     return failure();
   if (!isa<AsyncStartOp, AsyncUpdateOp>(op))
-    return std::nullopt;
+    return success();
   return checkOneUser(op, "async-update or async-done", [](Operation *user) {
     return isa<AsyncUpdateOp, AsyncDoneOp>(user) || carriesOn(user) ||
            isInnerRoot(user);
@@ -117,13 +117,13 @@ static std::optional<LogicalResult> checkAction(Operation *op) {
 }
 
 LogicalResult hlolite::checkPairing(Operation *op) {
-  for (auto *check :
-       {checkAction, checkPair<CopyStartOp, CopyDoneOp>,
-        checkPair<AllReduceStartOp, AllReduceDoneOp>,
-        checkPair<AllGatherStartOp, AllGatherDoneOp>,
-        checkPair<CollectivePermuteStartOp, CollectivePermuteDoneOp>,
-        checkTransfer<SendOp, SendDoneOp>, checkTransfer<RecvOp, RecvDoneOp>})
-    if (std::optional<LogicalResult> verdict = check(op))
-      return *verdict;
-  return success();
+  return success(
+      succeeded(checkAction(op)) &&
+      succeeded(checkPair<CopyStartOp, CopyDoneOp>(op)) &&
+      succeeded(checkPair<AllReduceStartOp, AllReduceDoneOp>(op)) &&
+      succeeded(checkPair<AllGatherStartOp, AllGatherDoneOp>(op)) &&
+      succeeded(
+          checkPair<CollectivePermuteStartOp, CollectivePermuteDoneOp>(op)) &&
+      succeeded(checkTransfer<SendOp, SendDoneOp>(op)) &&
+      succeeded(checkTransfer<RecvOp, RecvDoneOp>(op)));
 }

@@ -3,6 +3,7 @@
 
 #include "HloLite/Dialect/Annotations.h"
 
+#include "Dialect/FindAnnotation.h"
 #include "Dialect/OpSpec.h"
 #include "HloLite/Dialect/Ops.h"
 #include "llvm/ADT/StringExtras.h"
@@ -165,7 +166,7 @@ LogicalResult HloLiteDialect::verifyRegionArgAttribute(Operation *op,
 //===----------------------------------------------------------------------===//
 
 StringAttr hlolite::getInstructionName(Operation *op) {
-  return dyn_cast_if_present<StringAttr>(op->getDiscardableAttr(kNameAttr));
+  return dyn_cast_if_present<StringAttr>(findAnnotation(op, kNameAttr));
 }
 
 StringRef hlolite::describe(Operation *op) {
@@ -182,7 +183,7 @@ InFlightDiagnostic hlolite::emitErrorAbout(Operation *op) {
 }
 
 StringRef hlolite::getAnnotation(Operation *op, StringRef name) {
-  auto text = dyn_cast_if_present<StringAttr>(op->getDiscardableAttr(name));
+  auto text = dyn_cast_if_present<StringAttr>(findAnnotation(op, name));
   return text ? text.getValue() : "";
 }
 

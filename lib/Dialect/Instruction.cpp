@@ -1,6 +1,7 @@
 // Effects, callees and verification, for all instructions at once.
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
+#include "Dialect/FindAnnotation.h"
 #include "Dialect/ShapeQuery.h"
 #include "HloLite/Dialect/Ops.h"
 
@@ -19,17 +20,24 @@ static void visitReferences(Attribute attr,
       visitReferences(entry.getValue(), visit);
 }
 
+/// Most ops have no attributes, which is quicker to tell.
+static CallerOpInterface asCaller(Operation *op) {
+  return op->getPropertiesStorageSize() == 0 ? nullptr
+                                             : dyn_cast<CallerOpInterface>(op);
+}
+
 void hlolite::forEachCallee(Operation *op,
                             function_ref<void(FlatSymbolRefAttr)> visit) {
   if (!isa_and_present<HloLiteDialect>(op->getDialect()))
     return visitReferences(op->getAttrDictionary(), visit);
-  if (op->getPropertiesStorageSize() != 0 && op->hasTrait<CallerTrait>())
+  if (asCaller(op))
     for (const AttributeSpec &spec :
          cast<InstructionOpInterface>(op).getSpec().attributes)
       if (spec.syntax == ValueSyntax::Callee ||
           spec.syntax == ValueSyntax::Callees)
         visitReferences(op->getAttr(spec.name), visit);
-  visitReferences(op->getDiscardableAttr(kUnknownAttr), visit);
+  if (Attribute unknown = findAnnotation(op, kUnknownAttr))
+    visitReferences(unknown, visit);
 }
 
 bool hlolite::hasControlEdge(Operation *op) {
@@ -44,7 +52,7 @@ Operation *hlolite::getInstruction(Value value) {
 }
 
 bool hlolite::mayCallEffects(Operation *op) {
-  if (op->hasTrait<CallerTrait>() && cast<CallerOpInterface>(op).getPure())
+  if (CallerOpInterface caller = asCaller(op); caller && caller.getPure())
     return false;
   bool hasCallee = false;
   forEachCallee(op, [&](FlatSymbolRefAttr) { hasCallee = true; });

@@ -35,8 +35,10 @@ static size_t measureIdentifier(StringRef text) {
               "0123456789_.-");
   if (text.empty() || (!llvm::isAlpha(text[0]) && text[0] != '_'))
     return 0;
-  return llvm::find_if_not(text, [](char c) { return isIn(kNameChars, c); }) -
-         text.begin();
+  size_t length = 1;
+  while (length != text.size() && isIn(kNameChars, text[length]))
+    ++length;
+  return length;
 }
 
 bool hlolite::isIdentifier(StringRef text) {
@@ -49,9 +51,14 @@ Cursor::Cursor(StringRef text, MLIRContext *context, StringAttr fileName,
       fileName(fileName), located(begin), lineStart(begin), line(firstLine) {}
 
 void Cursor::skipBlanks() {
+  static constexpr CharSet kBlanks = makeSet(" \t\n\v\f\r");
   while (true) {
-    while (next != end && llvm::isSpace(*next))
-      ++next;
+    const char *place = next;
+    while (place != end && isIn(kBlanks, *place))
+      ++place;
+    next = place;
+    if (next == end || *next != '/')
+      return;
     StringRef rest(next, end - next);
     if (rest.starts_with("//")) {
       next += std::min(rest.find('\n'), rest.size());
@@ -69,14 +76,6 @@ bool Cursor::take(StringRef punctuation) {
   bool isThere = getRest().starts_with(punctuation);
   next = isThere ? next + punctuation.size() : before;
   return isThere;
-}
-
-bool Cursor::takeKeyword(StringRef keyword) {
-  const char *before = next;
-  if (peek() == keyword.front() && takeWord() == keyword)
-    return true;
-  next = before;
-  return false;
 }
 
 StringRef Cursor::takeWord() {

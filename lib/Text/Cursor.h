@@ -62,7 +62,13 @@ public:
   }
   bool takeAdjacent(char c) { return isAdjacent({&c, 1}) && take(c); }
   bool take(StringRef punctuation);
-  bool takeKeyword(StringRef keyword);
+  bool takeKeyword(StringRef keyword) {
+    const char *before = next;
+    if (peek() == keyword.front() && takeWord() == keyword)
+      return true;
+    next = before;
+    return false;
+  }
   /// Empty if no identifier is next.
   StringRef takeWord();
 

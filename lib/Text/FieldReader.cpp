@@ -20,9 +20,8 @@ void ModuleReader::warnOnce(StringRef kind, StringRef name) {
         << "unknown " << kind << " " << name << " is kept as it is";
 }
 
-void ModuleReader::keepSpelling(Fields &fields, StringRef key, StringRef text,
-                                StringRef usual) {
-  if (text != usual && isWorthKeeping(text))
+void ModuleReader::keepSpelling(Fields &fields, StringRef key, StringRef text) {
+  if (isWorthKeeping(text))
     fields.spelledValues.emplace_back(key, builder.getStringAttr(text));
 }
 
@@ -32,7 +31,7 @@ ParseResult ModuleReader::readCallee(Body &body, Attribute &callee) {
   StringRef name;
   if (cursor.parseName(name, "the name of a computation"))
     return failure();
-  if (func::FuncOp function = computations.lookup(name)) {
+  if (func::FuncOp function = computations.lookup(TextKey(name))) {
     callee = FlatSymbolRefAttr::get(function.getSymNameAttr());
     return success();
   }
@@ -40,6 +39,36 @@ ParseResult ModuleReader::readCallee(Body &body, Attribute &callee) {
     return cursor.expected("the rest of the instruction");
   return cursor.error(name.begin())
          << "no computation " << name << " comes before this";
+}
+
+/// The text of most values whose end does not depend on what follows them, and
+/// else any text.
+static StringRef guessValueText(StringRef rest, ValueSyntax syntax) {
+  if (rest.starts_with("{"))
+    return rest.take_front(rest.find('}') + 1);
+  if (syntax == ValueSyntax::Int || syntax == ValueSyntax::Enum)
+    return rest.take_until([](char c) { return c == ',' || c == '\n'; });
+  return "";
+}
+
+/// Remembers values by their text, since a dump repeats most.
+ParseResult ModuleReader::readPlainValue(const AttributeSpec &spec,
+                                         SeenValue &seen) {
+  const char *start = cursor.here();
+  TextKey guess = guessValueText(cursor.getRest(), spec.syntax);
+  if (auto found = seenValues.find({&spec, guess}); found != seenValues.end()) {
+    cursor.rewind(guess.val().end());
+    seen = found->second;
+    return success();
+  }
+  if (parseValue(cursor, shapes, spec, seen.value))
+    return failure();
+  StringRef text = cursor.getTextFrom(start);
+  seen.isUsual =
+      isVerbatim(spec.syntax) || text == printer.getText(spec, seen.value);
+  if (text.size() == guess.size())
+    seenValues.try_emplace({&spec, guess}, seen);
+  return success();
 }
 
 ParseResult ModuleReader::readKnownValue(const AttributeSpec &spec,
@@ -65,11 +94,12 @@ ParseResult ModuleReader::readKnownValue(const AttributeSpec &spec,
                      lookUp(*body, name, fields.predecessors.emplace_back()));
     });
   default:
-    if (parseValue(cursor, shapes, spec, value))
+    SeenValue seen;
+    if (readPlainValue(spec, seen))
       return failure();
-    if (!isVerbatim(spec.syntax))
-      keepSpelling(fields, spec.key, cursor.getTextFrom(start),
-                   printer.getText(spec, value));
+    value = seen.value;
+    if (!seen.isUsual)
+      keepSpelling(fields, spec.key, cursor.getTextFrom(start));
     if (spec.key == "async_group_id")
       observe(Style::AsyncGroupIds, true);
     return success();
@@ -86,10 +116,10 @@ ParseResult ModuleReader::readUnknownValue(Attribute &value) {
   SmallVector<Attribute> callees;
   auto readName = [&] {
     StringRef name;
-    if (names.parseName(name) || !computations.contains(name))
+    if (names.parseName(name) || !computations.contains(TextKey(name)))
       return failure();
     callees.push_back(
-        FlatSymbolRefAttr::get(computations[name].getSymNameAttr()));
+        FlatSymbolRefAttr::get(computations[TextKey(name)].getSymNameAttr()));
     return success();
   };
   bool isList = names.peek() == '{';
@@ -142,7 +172,8 @@ ParseResult ModuleReader::readFields(const KeyTables &tables, Fields &fields,
   return success();
 }
 
-void ModuleReader::annotate(Operation *op, Fields &fields, StringAttr name) {
+void ModuleReader::annotate(Operation *op, Fields &fields, StringAttr name,
+                            DictionaryAttr nameAlone) {
   SmallVector<NamedAttribute, 8> annotations;
   for (const Fields::Known &field : fields.known) {
     StringAttr attributeName = getAttributeName(field.spec->name);
@@ -173,5 +204,7 @@ void ModuleReader::annotate(Operation *op, Fields &fields, StringAttr name) {
                 : builder.getDictionaryAttr(fields.spelledValues),
             unlessEmpty(fields.comment)));
   }
-  op->setDiscardableAttrs(builder.getDictionaryAttr(annotations));
+  op->setDiscardableAttrs(nameAlone && annotations.size() == 1
+                              ? nameAlone
+                              : builder.getDictionaryAttr(annotations));
 }

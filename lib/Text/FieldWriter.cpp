@@ -56,7 +56,8 @@ LogicalResult ModuleWriter::writeValue(Operation *op, const AttributeSpec &spec,
   if (isVerbatim(spec.syntax)) {
     // Hand-written text must not break out of its place.
     StringRef verbatim = cast<StringAttr>(value);
-    if (!reads(verbatim, [&](Cursor &cursor) {
+    if (soundVerbatims.insert({value, &spec}).second &&
+        !reads(verbatim, [&](Cursor &cursor) {
           return skipVerbatim(cursor, spec.syntax);
         }))
       return emitErrorAbout(op) << "has " << value << " for " << spec.key

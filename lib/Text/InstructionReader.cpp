@@ -23,11 +23,14 @@ ParseResult ModuleReader::readInstruction(Body &body) {
   if (cursor.expect('='))
     return failure();
   observePercent(place, name);
-  Instruction instruction{builder.getStringAttr(name), cursor.locate(place)};
+  LineHead head = getHead(place, name);
+  Instruction instruction{head.name, head.loc};
+  instruction.nameAlone = head.nameAlone;
   body.last = readDefinition(body, instruction, /*isNested=*/false);
   if (!body.last)
     return failure();
-  if (auto [other, isNew] = body.values.try_emplace(name, body.last); !isNew) {
+  if (auto [other, isNew] = body.values.try_emplace(TextKey(name), body.last);
+      !isNew) {
     InFlightDiagnostic error = cursor.error(place)
                                << "there is another instruction " << name;
     error.attachNote(other->second.getLoc()) << "it is here";
@@ -78,7 +81,8 @@ Value ModuleReader::readDefinition(Body &body, Instruction &instruction,
   // XLA names a nested instruction after those inside it.
   auto nameIfNested = [&] {
     if (isNested)
-      instruction.name = makeUnique(opcode + ".anon", nestedNames);
+      instruction.name =
+          makeUnique(builder.getStringAttr(opcode + ".anon"), nestedNames);
   };
   if (opcode == "parameter") {
     nameIfNested();
@@ -165,9 +169,9 @@ ParseResult ModuleReader::readLiteral(Instruction &instruction) {
       {ConstantOp::getSpec().attributes.data(), /*table=*/0, literal});
   // Only people spell numbers their own way, and they do not type long lists.
   constexpr size_t kLongestTyped = 1024;
-  if (StringRef text = cursor.getTextFrom(start); text.size() <= kLongestTyped)
-    keepSpelling(instruction.fields, kLiteralKey, text,
-                 printer.getLiteralText(literal));
+  if (StringRef text = cursor.getTextFrom(start);
+      text.size() <= kLongestTyped && text != printer.getLiteralText(literal))
+    keepSpelling(instruction.fields, kLiteralKey, text);
   return cursor.expect(')');
 }
 
@@ -200,11 +204,11 @@ ParseResult ModuleReader::readOperand(Body &body, Value &operand) {
     return success(operand != nullptr);
   }
   observe(Style::OperandShapes, shape != nullptr);
-  if (body.isBare && shape && !body.values.contains(name)) {
+  if (body.isBare && shape && !body.values.contains(TextKey(name))) {
     Instruction parameter{builder.getStringAttr(name), cursor.locate(start),
                           shape};
     body.parameters.emplace_back(body.parameters.size(), start);
-    body.values[name] = addParameter(body, parameter);
+    body.values[TextKey(name)] = addParameter(body, parameter);
   }
   if (lookUp(body, name, operand))
     return failure();
@@ -215,7 +219,7 @@ ParseResult ModuleReader::readOperand(Body &body, Value &operand) {
 }
 
 ParseResult ModuleReader::lookUp(Body &body, StringRef name, Value &value) {
-  if ((value = body.values.lookup(name)))
+  if ((value = body.values.lookup(TextKey(name))))
     return success();
   if (cursor.atEnd())
     return cursor.expected("the rest of the instruction");
@@ -249,7 +253,7 @@ Operation *ModuleReader::append(Body &body, StringLiteral opName, Location loc,
 /// Gives `op`, which stands for `value`, all that the text says beside that.
 void ModuleReader::complete(Body &body, Instruction &instruction, Operation *op,
                             Value value) {
-  annotate(op, instruction.fields, instruction.name);
+  annotate(op, instruction.fields, instruction.name, instruction.nameAlone);
   if (instruction.senselessLayout)
     senselessLayouts.emplace_back(op, instruction.senselessLayout);
   for (Value predecessor : instruction.fields.predecessors)

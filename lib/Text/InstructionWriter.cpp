@@ -56,7 +56,10 @@ ModuleWriter::beginLine(Operation *op, Location loc, Value value, Type shape,
   append(isRoot || (value && value == body.root) ? "  ROOT " : "  ");
   writeName(name);
   append(" = ", line.shape, " ", opcode, "(");
-  if (value)
+  StringAttr own = op ? getInstructionName(op) : nullptr;
+  if (value &&
+      (isa<BlockArgument>(value) || !own || own.data() != name.data() ||
+       has(Style::OperandShapes) || !body.predecessors.empty()))
     body.lines[value] = line;
   return line;
 }
@@ -74,7 +77,10 @@ void ModuleWriter::writeOperands(ValueRange operands) {
       append(", ");
     if (i != 0 && i % kIndexInterval == 0 && has(Style::OperandIndices))
       os << "/*index=" << i << "*/";
-    writeOperand(body.lines.at(operand));
+    if (auto line = body.lines.find(operand); line != body.lines.end())
+      writeOperand(line->second);
+    else
+      writeName(getInstructionName(operand.getDefiningOp()));
   }
   text.push_back(')');
 }

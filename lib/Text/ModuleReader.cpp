@@ -8,8 +8,11 @@
 using namespace mlir;
 using namespace mlir::hlolite;
 
-ModuleReader::ModuleReader(Cursor cursor)
-    : cursor(cursor), context(cursor.getContext()), builder(context) {}
+ModuleReader::ModuleReader(StringRef text, StringAttr fileName,
+                           unsigned firstLine)
+    : context(fileName.getContext()),
+      cursor(text, context, fileName, firstLine),
+      heads(text, fileName, firstLine), builder(context) {}
 
 /// The first time that the text makes or declines a choice settles it.
 void ModuleReader::observe(Style choice, bool isMade) {
@@ -25,11 +28,19 @@ void ModuleReader::observePercent(const char *place, StringRef name) {
     observe(Style::Percent, *place == '%');
 }
 
-StringAttr ModuleReader::makeUnique(const Twine &name,
+/// For `name`, which has been read from `place`.
+LineHead ModuleReader::getHead(const char *place, StringRef name) {
+  if (const LineHead *head = heads.find(place))
+    return *head;
+  return {builder.getStringAttr(name), cursor.locate(place), nullptr};
+}
+
+StringAttr ModuleReader::makeUnique(StringAttr name,
                                     DenseMap<StringAttr, unsigned> &taken) {
-  StringAttr base = builder.getStringAttr(name), unique = base;
+  StringAttr unique = name;
   while (!taken.try_emplace(unique).second)
-    unique = builder.getStringAttr(name + "." + Twine(++taken[base]));
+    unique =
+        builder.getStringAttr(name.getValue() + "." + Twine(++taken[name]));
   return unique;
 }
 
@@ -131,7 +142,7 @@ ParseResult ModuleReader::readStackFrames() {
 ParseResult ModuleReader::readBareInstructions() {
   module->setName("_");
   (*module)->setAttr(kIsScheduledAttr, builder.getBoolAttr(true));
-  Body body = beginBody("_", module->getLoc());
+  Body body = beginBody(builder.getStringAttr("_"), module->getLoc());
   body.isBare = true;
   if (ShapeParser::isShapeNext(cursor)) {
     Instruction only{builder.getStringAttr("_"), module->getLoc()};
@@ -149,7 +160,7 @@ ParseResult ModuleReader::readBareInstructions() {
 // Computations
 //===----------------------------------------------------------------------===//
 
-ModuleReader::Body ModuleReader::beginBody(const Twine &name, Location loc,
+ModuleReader::Body ModuleReader::beginBody(StringAttr name, Location loc,
                                            Body *outer) {
   // The builders would go by way of a dictionary of the attributes.
   auto function = cast<func::FuncOp>(
@@ -198,9 +209,10 @@ ParseResult ModuleReader::finishBody(Body &body) {
 ParseResult ModuleReader::readInstructions(Body &body) {
   if (cursor.expect('{'))
     return failure();
-  while (!cursor.take('}'))
+  while (cursor.peek() != '}')
     if (readInstruction(body))
       return failure();
+  cursor.take('}');
   return finishBody(body);
 }
 
@@ -237,7 +249,7 @@ ParseResult ModuleReader::readComputation() {
     return cursor.error(place)
            << "expected a computation, but found `" << name
            << "`: remove any text before or after the module";
-  if (computations.contains(name))
+  if (computations.contains(TextKey(name)))
     return cursor.error(place) << "there is another computation " << name;
 
   observePercent(place, name);
@@ -246,7 +258,8 @@ ParseResult ModuleReader::readComputation() {
   observe(Style::Signatures, cursor.peek() == '(');
   if (cursor.peek() == '(' && readSignature(result))
     return failure();
-  Body body = beginBody(name, cursor.locate(place));
+  LineHead head = getHead(place, name);
+  Body body = beginBody(head.name, head.loc);
   Fields fields;
   if (readInstructions(body) ||
       readFields({getComputationAnnotationSpecs()}, fields))
@@ -260,7 +273,7 @@ ParseResult ModuleReader::readComputation() {
       cursor.isAdjacent((" // " + name + "\n").str()))
     fields.comment = name;
   annotate(body.function, fields);
-  computations[name] = body.function;
+  computations[TextKey(name)] = body.function;
   if (isEntry)
     entry = body.function;
   return success();
@@ -268,7 +281,8 @@ ParseResult ModuleReader::readComputation() {
 
 ParseResult ModuleReader::readInlineComputation(Body &outer,
                                                 Attribute &callee) {
-  Body body = beginBody("_", cursor.locate(cursor.here()), &outer);
+  Body body = beginBody(builder.getStringAttr("_"),
+                        cursor.locate(cursor.here()), &outer);
   callee = FlatSymbolRefAttr::get(body.function.getSymNameAttr());
   return readInstructions(body);
 }

@@ -6,6 +6,7 @@
 
 #include "HloLite/Dialect/Ops.h"
 #include "Text/Keys.h"
+#include "Text/LineHeads.h"
 #include "Text/ShapeParser.h"
 #include "Text/ValuePrinter.h"
 #include "llvm/ADT/StringSet.h"
@@ -16,7 +17,7 @@ namespace mlir::hlolite {
 /// gives has no need of MLIR's verifier.
 class ModuleReader {
 public:
-  explicit ModuleReader(Cursor cursor);
+  ModuleReader(StringRef text, StringAttr fileName, unsigned firstLine);
 
   OwningOpRef<ModuleOp> read();
 
@@ -25,7 +26,7 @@ private:
   struct Body {
     func::FuncOp function;
     Block *block;
-    DenseMap<StringRef, Value> values = DenseMap<StringRef, Value>();
+    TextMap<Value> values = TextMap<Value>();
     /// The number and the place in the text of each argument of the block.
     SmallVector<std::pair<int64_t, const char *>> parameters = {};
     Value root = {}, last = {};
@@ -59,6 +60,13 @@ private:
     SmallVector<Value> operands = {};
     Fields fields = {};
     const char *senselessLayout = nullptr;
+    DictionaryAttr nameAlone = {};
+  };
+
+  /// The value of an attribute, and whether the writer would spell it so.
+  struct SeenValue {
+    Attribute value;
+    bool isUsual;
   };
 
   // ModuleReader.cpp
@@ -71,10 +79,10 @@ private:
   ParseResult readSignature(Type &result);
   ParseResult readInstructions(Body &body);
   ParseResult readInlineComputation(Body &outer, Attribute &callee);
-  Body beginBody(const Twine &name, Location loc, Body *outer = nullptr);
+  LineHead getHead(const char *place, StringRef name);
+  Body beginBody(StringAttr name, Location loc, Body *outer = nullptr);
   ParseResult finishBody(Body &body);
-  StringAttr makeUnique(const Twine &name,
-                        DenseMap<StringAttr, unsigned> &taken);
+  StringAttr makeUnique(StringAttr name, DenseMap<StringAttr, unsigned> &taken);
   void observe(Style choice, bool isMade);
   void observePercent(const char *place, StringRef name);
 
@@ -110,16 +118,18 @@ private:
                          Body *body = nullptr, bool warnsOfUnknown = true);
   ParseResult readKnownValue(const AttributeSpec &spec, Fields &fields,
                              Body *body, Attribute &value);
+  ParseResult readPlainValue(const AttributeSpec &spec, SeenValue &seen);
   ParseResult readUnknownValue(Attribute &value);
   ParseResult readCallee(Body &body, Attribute &callee);
-  void keepSpelling(Fields &fields, StringRef key, StringRef text,
-                    StringRef usual);
-  void annotate(Operation *op, Fields &fields, StringAttr name = {});
+  void keepSpelling(Fields &fields, StringRef key, StringRef text);
+  void annotate(Operation *op, Fields &fields, StringAttr name = {},
+                DictionaryAttr nameAlone = {});
   void warnOnce(StringRef kind, StringRef name);
   StringAttr getAttributeName(StringLiteral name);
 
-  Cursor cursor;
   MLIRContext *context;
+  Cursor cursor;
+  LineHeads heads;
   Builder builder;
   ShapeParser shapes;
   ValuePrinter printer;
@@ -131,12 +141,15 @@ private:
   Style observed = Style::None;
   unsigned depth = 0;
 
-  DenseMap<StringRef, func::FuncOp> computations;
+  TextMap<func::FuncOp> computations;
   DenseMap<StringAttr, func::FuncOp> symbols;
   DenseMap<StringAttr, unsigned> symbolNames, nestedNames;
   /// Both by the address of a literal.
   DenseMap<const char *, OperationName> opNames;
   DenseMap<const char *, StringAttr> attributeNames;
+  DenseMap<std::pair<const AttributeSpec *, llvm::CachedHashStringRef>,
+           SeenValue>
+      seenValues;
   /// For the state of each action, where that comes straight from its start.
   DenseMap<Value, AsyncStartOp> starts;
   llvm::StringSet<> warned;

@@ -159,7 +159,6 @@ LogicalResult ModuleWriter::survey(func::FuncOp computation) {
                         marker))
         return marker.emitOpError("marks an argument that has a marker");
   }
-  body.lines.reserve(size);
   body.names.reserve(size);
   if (Operation &last = block.back();
       isa<func::ReturnOp>(last) && last.getNumOperands() == 1)

@@ -4,6 +4,7 @@
 #ifndef HLOLITE_LIB_TEXT_MODULEWRITER_H
 #define HLOLITE_LIB_TEXT_MODULEWRITER_H
 
+#include "Dialect/FindAnnotation.h"
 #include "HloLite/Analysis/Computations.h"
 #include "HloLite/Analysis/Names.h"
 #include "HloLite/Text/Writer.h"
@@ -31,12 +32,13 @@ private:
   struct Body {
     bool isEntry = false;
     Value root;
-    DenseMap<Value, Line> lines;
+    /// A line is left out if its op has its name and no more is asked of it.
+    llvm::SmallDenseMap<Value, Line, 8> lines;
     DenseMap<Value, SmallVector<Value, 1>> predecessors;
     /// By argument number. Null for an argument without a marker.
     SmallVector<Operation *> markers;
     SmallVector<StringRef> parameterNames;
-    DenseSet<StringAttr> names;
+    llvm::SmallDenseSet<StringAttr, 32> names;
     /// For the state of an action whose start was written as `foo-start`.
     DenseMap<Value, const OpSpec *> wrappedOpcodes;
   };
@@ -100,8 +102,12 @@ private:
 
   template <typename... Pieces>
   void append(const Pieces &...pieces) {
-    for (StringRef piece : {StringRef(pieces)...})
-      text.append(piece.begin(), piece.end());
+    (appendOne(pieces), ...);
+  }
+  LLVM_ATTRIBUTE_ALWAYS_INLINE void appendOne(StringRef piece) {
+    size_t size = text.size();
+    text.resize_for_overwrite(size + piece.size());
+    std::copy_n(piece.data(), piece.size(), text.data() + size);
   }
   bool has(Style choice) const { return bitEnumContainsAny(style, choice); }
 
@@ -117,11 +123,11 @@ private:
   Body body;
   DenseMap<Operation *, StringRef> computationNames;
   DenseSet<StringAttr> warned;
+  DenseSet<std::pair<Attribute, const AttributeSpec *>> soundVerbatims;
 };
 
 inline SpellingAttr getSpelling(Operation *op) {
-  return op ? cast_if_present<SpellingAttr>(
-                  op->getDiscardableAttr(kSpellingAttr))
+  return op ? cast_if_present<SpellingAttr>(findAnnotation(op, kSpellingAttr))
             : nullptr;
 }
 

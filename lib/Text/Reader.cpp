@@ -21,9 +21,9 @@ OwningOpRef<ModuleOp> hlolite::readHlo(StringRef text, MLIRContext *context,
     return nullptr;
   }
   std::string storage;
-  Cursor cursor(cleanSource(text, storage), context, fileName,
-                origin.firstLine);
-  OwningOpRef<ModuleOp> module = ModuleReader(cursor).read();
+  OwningOpRef<ModuleOp> module =
+      ModuleReader(cleanSource(text, storage), fileName, origin.firstLine)
+          .read();
   if (!module)
     return nullptr;
   Computations computations(*module);

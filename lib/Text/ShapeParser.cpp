@@ -55,7 +55,7 @@ ParseResult ShapeParser::parse(Cursor &cursor, Type &shape, unsigned depth) {
   }
 
   StringRef guess = guessArrayText(cursor.getRest());
-  if ((shape = arrays.lookup(guess))) {
+  if ((shape = arrays.lookup(TextKey(guess)))) {
     cursor.rewind(guess.end());
     if (guess.back() == '}' || !isLayoutNext(cursor))
       return success();
@@ -66,7 +66,7 @@ ParseResult ShapeParser::parse(Cursor &cursor, Type &shape, unsigned depth) {
   // A physical shape adds nesting that a cached one would hide.
   if (cursor.getPlace() == guess.end() && !guess.contains('P') &&
       !(senselessLayout && *senselessLayout))
-    arrays[guess] = shape;
+    arrays[TextKey(guess)] = shape;
   return success();
 }
 

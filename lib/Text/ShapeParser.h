@@ -6,6 +6,7 @@
 
 #include "HloLite/Dialect/Layout.h"
 #include "Text/Cursor.h"
+#include "Text/TextMap.h"
 
 namespace mlir::hlolite {
 
@@ -28,7 +29,7 @@ private:
   ParseResult parseArray(Cursor &cursor, Type &shape, unsigned depth);
   ParseResult parseStorage(Cursor &cursor, Layout &layout, unsigned depth);
 
-  DenseMap<StringRef, Type> arrays;
+  TextMap<Type> arrays;
   const char **senselessLayout = nullptr;
 };
 

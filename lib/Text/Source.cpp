@@ -21,13 +21,19 @@ static size_t measureLogPrefix(StringRef line) {
   return prefix.match(line.take_front(length)) ? length : 0;
 }
 
+static bool hasLogPrefix(StringRef text) {
+  for (size_t start = 0; measureLogPrefix(text.substr(start)) == 0;)
+    if ((start = text.find('\n', start) + 1) == 0)
+      return false;
+  return true;
+}
+
 StringRef hlolite::cleanSource(StringRef text, std::string &storage) {
   text.consume_front("\xEF\xBB\xBF");
-  auto lines = llvm::split(text, '\n');
-  if (!text.contains('\r') && llvm::none_of(lines, measureLogPrefix))
+  if (!text.contains('\r') && !hasLogPrefix(text))
     return text;
   storage.reserve(text.size() + 1);
-  for (StringRef line : lines) {
+  for (StringRef line : llvm::split(text, '\n')) {
     size_t prefix = measureLogPrefix(line);
     storage.append(prefix, ' ');
     storage += line.drop_front(prefix).rtrim('\r');

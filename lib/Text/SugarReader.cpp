@@ -1,5 +1,5 @@
-// Reads `foo-start` as an async-start around a `foo`, and holds `foo-done` to
-// that. SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+// Reads `foo-start` as an async-start around a `foo`, and checks `foo-done`.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "Text/ModuleReader.h"
 #include "Text/ValueParser.h"
@@ -17,7 +17,9 @@ ParseResult ModuleReader::wrapInComputation(Body &body, Instruction &start,
            << start.name.getValue() << " needs a state of the form "
            << "((operands), result, context...), but has " << start.shape;
 
-  Body callee = beginBody(start.name.getValue() + ".wrapped", start.loc, &body);
+  Body callee =
+      beginBody(builder.getStringAttr(start.name.getValue() + ".wrapped"),
+                start.loc, &body);
   auto tuple = dyn_cast<TupleType>(operands);
   for (Type operand : tuple ? tuple.getTypes() : operands) {
     callee.parameters.emplace_back(callee.parameters.size(), nullptr);

@@ -1,0 +1,64 @@
+// Interns what the lines ahead will need, kind by kind.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "Text/LineHeads.h"
+
+#include "HloLite/Dialect/Annotations.h"
+
+using namespace mlir;
+using namespace mlir::hlolite;
+
+const LineHead *LineHeads::find(const char *place) {
+  while (true) {
+    for (; next < batch.size(); ++next)
+      if (batch[next].place >= place)
+        return batch[next].place == place ? &batch[next].head : nullptr;
+    if (rest.empty())
+      return nullptr;
+    prepareBatch();
+  }
+}
+
+void LineHeads::prepareBatch() {
+  // This bounds the work that is lost on a file with an early error.
+  constexpr size_t kMostLines = 1 << 16;
+  struct Found {
+    StringRef name;
+    unsigned line, column;
+    bool seemsBare;
+  };
+  std::vector<Found> found;
+  batch.clear();
+  next = 0;
+  MLIRContext *context = fileName.getContext();
+  for (; !rest.empty() && found.size() < kMostLines; ++line) {
+    StringRef text = rest.take_front(rest.find('\n'));
+    rest = rest.substr(text.size() + 1);
+    Cursor cursor(text, context);
+    if (cursor.atEnd())
+      continue;
+    if (!cursor.takeKeyword("ROOT"))
+      cursor.takeKeyword("ENTRY");
+    const char *place = cursor.here();
+    cursor.take('%');
+    StringRef name = cursor.takeWord();
+    if (name.empty())
+      continue;
+    // Most annotations have a string.
+    bool seemsBare = cursor.take('=') && !text.contains('"');
+    found.push_back({name, line,
+                     static_cast<unsigned>(place - text.begin() + 1),
+                     seemsBare});
+    batch.push_back({place, {}});
+  }
+
+  for (auto [entry, start] : llvm::zip(batch, found))
+    entry.head.loc = FileLineColLoc::get(fileName, start.line, start.column);
+  for (auto [entry, start] : llvm::zip(batch, found))
+    entry.head.name = StringAttr::get(context, start.name);
+  auto key = StringAttr::get(context, kNameAttr);
+  for (auto [entry, start] : llvm::zip(batch, found))
+    if (start.seemsBare)
+      entry.head.nameAlone = DictionaryAttr::getWithSorted(
+          context, NamedAttribute(key, entry.head.name));
+}
