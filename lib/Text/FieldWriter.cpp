@@ -27,10 +27,11 @@ LogicalResult ModuleWriter::writeCallees(Operation *op, Attribute callees) {
     text.push_back('}');
     return success();
   }
-  func::FuncOp callee = computations.lookup(cast<FlatSymbolRefAttr>(callees));
+  func::FuncOp callee =
+      plan.computations.lookup(cast<FlatSymbolRefAttr>(callees));
   if (!callee || !isa<func::FuncOp>(op->getParentOp()))
     return emitErrorAbout(op) << "cannot refer to " << callees << " in HLO";
-  writeName(computationNames.lookup(callee));
+  writeName(plan.names.get(callee));
   return success();
 }
 
@@ -165,25 +166,24 @@ LogicalResult ModuleWriter::writeFields(const FieldSource &source) {
     append(", ", key, "=");
   };
   auto writeKnown = [&](const AttributeSpec &spec, Attribute value) {
-    if (spec.syntax == ValueSyntax::ControlPredecessors &&
-        !source.predecessors.empty())
-      return beginField(spec.key), writePredecessors(source.predecessors);
-    if (!value)
-      return success();
     beginField(spec.key);
-    return writeValue(source.op, spec, value, spelling);
+    return value ? writeValue(source.op, spec, value, spelling)
+                 : writePredecessors(source.predecessors);
   };
 
   for (auto [table, specs] :
        llvm::enumerate(ArrayRef(source.tables).drop_back()))
     for (const AttributeSpec &spec : specs)
-      if (failed(writeKnown(spec, getValue(source, table, spec))))
+      if (Attribute value = getValue(source, table, spec);
+          value && failed(writeKnown(spec, value)))
         return failure();
   for (NamedAttribute field : annotations.unknown)
     if (beginField(field.getName()); failed(writeUnknown(source, field)))
       return failure();
   for (auto [spec, value] : llvm::zip(source.tables.back(), annotations.values))
-    if (failed(writeKnown(spec, value)))
+    if ((value || (!source.predecessors.empty() &&
+                   spec.syntax == ValueSyntax::ControlPredecessors)) &&
+        failed(writeKnown(spec, value)))
       return failure();
   if (spelling && spelling.getOrder() && !fields.empty())
     reorderFields(fields, spelling.getOrder());

@@ -14,7 +14,7 @@ LogicalResult ModuleWriter::writeOp(Operation *op) {
   // A parameter is written at its marker, or before an earlier use.
   for (Value operand : op->getOperands())
     if (auto parameter = dyn_cast<BlockArgument>(operand);
-        parameter && !body.lines.contains(parameter) &&
+        parameter && !getParameter(parameter).isWritten &&
         failed(writeParameter(parameter)))
       return failure();
   if (auto instruction = dyn_cast<InstructionOpInterface>(op))
@@ -34,7 +34,7 @@ LogicalResult ModuleWriter::writeOp(Operation *op) {
 FailureOr<ModuleWriter::Line>
 ModuleWriter::beginLine(Operation *op, Location loc, Value value, Type shape,
                         StringRef name, StringRef opcode, bool isRoot) {
-  Line line = {name, printer.getText(shape, getShapeStyle(style))};
+  Line line = {name, printer.getText(shape, getShapeStyle(plan.style))};
   if (line.shape.empty())
     return emitError(loc) << name << " has the type " << shape
                           << ", which HLO cannot express";
@@ -56,12 +56,17 @@ ModuleWriter::beginLine(Operation *op, Location loc, Value value, Type shape,
   append(isRoot || (value && value == body.root) ? "  ROOT " : "  ");
   writeName(name);
   append(" = ", line.shape, " ", opcode, "(");
-  StringAttr own = op ? getInstructionName(op) : nullptr;
-  if (value &&
-      (isa<BlockArgument>(value) || !own || own.data() != name.data() ||
-       has(Style::OperandShapes) || !body.predecessors.empty()))
+  if (value && (has(Style::OperandShapes) || !body.predecessors.empty()))
     body.lines[value] = line;
   return line;
+}
+
+/// Without the shape, unless that is written with each operand.
+ModuleWriter::Line ModuleWriter::getLine(Value value) {
+  if (has(Style::OperandShapes))
+    return body.lines.at(value);
+  Operation *op = value.getDefiningOp();
+  return {op ? plan.names.get(value, op) : getParameter(value).name, ""};
 }
 
 void ModuleWriter::writeOperand(Line line) {
@@ -77,15 +82,12 @@ void ModuleWriter::writeOperands(ValueRange operands) {
       append(", ");
     if (i != 0 && i % kIndexInterval == 0 && has(Style::OperandIndices))
       os << "/*index=" << i << "*/";
-    if (auto line = body.lines.find(operand); line != body.lines.end())
-      writeOperand(line->second);
-    else
-      writeName(getInstructionName(operand.getDefiningOp()));
+    writeOperand(getLine(operand));
   }
   text.push_back(')');
 }
 
-LogicalResult ModuleWriter::endLine(FieldSource source, Value value) {
+LogicalResult ModuleWriter::endLine(FieldSource &&source, Value value) {
   if (auto edges = body.predecessors.find(value);
       edges != body.predecessors.end())
     source.predecessors = edges->second;
@@ -96,13 +98,12 @@ LogicalResult ModuleWriter::endLine(FieldSource source, Value value) {
 }
 
 LogicalResult ModuleWriter::writeParameter(BlockArgument parameter) {
-  unsigned number = parameter.getArgNumber();
-  Operation *marker = body.markers[number];
+  auto &[marker, name, isWritten] = getParameter(parameter);
+  isWritten = true;
   if (failed(beginLine(marker, parameter.getLoc(), parameter,
-                       parameter.getType(), body.parameterNames[number],
-                       "parameter")))
+                       parameter.getType(), name, "parameter")))
     return failure();
-  os << number << ')';
+  os << parameter.getArgNumber() << ')';
   return endLine({marker, {getInstructionAnnotationSpecs()}}, parameter);
 }
 
@@ -134,15 +135,13 @@ LogicalResult ModuleWriter::writeInstruction(InstructionOpInterface op) {
                                 << " as an unknown opcode";
   } else if (std::optional<Sugar> sugar = getValidSugar(op)) {
     opcode = getSpelling(op).getSugar();
-    if (auto start = dyn_cast<AsyncStartOp>(*op)) {
-      source.wrapped = getSugaredOp(start);
+    if ((source.wrapped = plan.wrappedOps.lookup(op)))
       source.tables = getSugarKeys(*sugar->wrapped);
-    }
   }
 
   Value result = op->getResult(0);
   if (failed(beginLine(op, op->getLoc(), result, result.getType(),
-                       chooseName(getInstructionName(op), opcode), opcode)))
+                       plan.names.get(result, op), opcode)))
     return failure();
   if (auto constant = dyn_cast<ConstantOp>(*op);
       constant && failed(writeLiteral(constant)))
@@ -158,7 +157,8 @@ LogicalResult ModuleWriter::writeInstruction(InstructionOpInterface op) {
 LogicalResult ModuleWriter::writeRootTuple(func::ReturnOp yield) {
   Type tuple = TupleType::get(yield.getContext(), yield.getOperandTypes());
   if (failed(beginLine(nullptr, yield.getLoc(), /*value=*/{}, tuple,
-                       names.getFresh("tuple"), "tuple", /*isRoot=*/true)))
+                       plan.names.get(yield.getOperation()), "tuple",
+                       /*isRoot=*/true)))
     return failure();
   writeOperands(yield.getOperands());
   text.push_back('\n');
@@ -170,7 +170,9 @@ LogicalResult ModuleWriter::writeCall(func::CallOp call) {
   Value result = isSingle ? call.getResult(0) : Value();
   FailureOr<Line> line =
       beginLine(call, call.getLoc(), result, getRootShape(call.getCalleeType()),
-                chooseName(getInstructionName(call), "call"), "call");
+                isSingle ? plan.names.get(result, call)
+                         : plan.names.get(call.getOperation()),
+                "call");
   if (failed(line))
     return failure();
   writeOperands(call.getOperands());
@@ -183,8 +185,7 @@ LogicalResult ModuleWriter::writeCall(func::CallOp call) {
     return success();
   for (OpResult element : call.getResults()) {
     if (failed(beginLine(nullptr, call.getLoc(), element, element.getType(),
-                         names.getFresh("get-tuple-element"),
-                         "get-tuple-element")))
+                         plan.names.get(element, call), "get-tuple-element")))
       return failure();
     writeOperand(*line);
     os << "), index=" << element.getResultNumber();
@@ -192,68 +193,4 @@ LogicalResult ModuleWriter::writeCall(func::CallOp call) {
       return failure();
   }
   return success();
-}
-
-//===----------------------------------------------------------------------===//
-// Async sugar
-//===----------------------------------------------------------------------===//
-
-static std::optional<Sugar> getSpelledSugar(InstructionOpInterface op) {
-  SpellingAttr spelling = getSpelling(op);
-  std::optional<Sugar> sugar = spelling && spelling.getSugar()
-                                   ? findSugar(spelling.getSugar())
-                                   : std::nullopt;
-  return sugar && sugar->step == &op.getSpec() ? sugar : std::nullopt;
-}
-
-/// The op that `start` wraps, if `foo-start` can say all there is to say about
-/// its computation.
-Operation *ModuleWriter::getSugaredOp(AsyncStartOp start) {
-  std::optional<Sugar> sugar = getSpelledSugar(start);
-  func::FuncOp callee = computations.lookup(start.getCallsAttr());
-  if (!sugar || !callee.getBody().hasOneBlock() || callee.isPublic() ||
-      computations.getCallers(callee).size() != 1 ||
-      !callee->getRawDictionaryAttrs().empty() || callee.getNumResults() != 1)
-    return nullptr;
-  Block &block = callee.front();
-  auto op = dyn_cast<InstructionOpInterface>(block.front());
-  if (!op || &op.getSpec() != sugar->wrapped ||
-      !op->getRawDictionaryAttrs().empty() ||
-      op->getNextNode() != &block.back() ||
-      !llvm::equal(block.back().getOperands(), op->getResults()) ||
-      !llvm::equal(op->getOperands(), block.getArguments()))
-    return nullptr;
-
-  // The reader takes the callee's type from the state.
-  Type operands = getSubshape(start.getType(), 0);
-  auto tuple = dyn_cast<TupleType>(operands);
-  if (callee.getArgumentTypes() != (tuple ? tuple.getTypes() : operands) ||
-      callee.getResultTypes().front() != getSubshape(start.getType(), 1))
-    return nullptr;
-  // A key that both have goes to the wrapped op.
-  StringRef aliasing = start.getOutputToOperandAliasingAttrName();
-  if (start.getOutputToOperandAliasing() &&
-      findKey({sugar->wrapped->attributes}, aliasing).second)
-    return nullptr;
-  return op;
-}
-
-/// The sugar that `op` was spelled with, unless it has become untrue.
-std::optional<Sugar> ModuleWriter::getValidSugar(InstructionOpInterface op) {
-  if (!isa<AsyncStartOp, AsyncUpdateOp, AsyncDoneOp>(op))
-    return std::nullopt;
-  std::optional<Sugar> sugar = getSpelledSugar(op);
-  const OpSpec *wrapped = nullptr;
-  if (auto start = dyn_cast<AsyncStartOp>(*op)) {
-    wrapped = getSugaredOp(start) ? sugar->wrapped : nullptr;
-  } else if (Value state = op->getOperand(0);
-             isa_and_present<AsyncStartOp, AsyncUpdateOp>(
-                 state.getDefiningOp())) {
-    wrapped = body.wrappedOpcodes.lookup(state);
-  } else if (sugar) {
-    // Its start is out of sight.
-    wrapped = sugar->wrapped;
-  }
-  body.wrappedOpcodes[op->getResult(0)] = wrapped;
-  return sugar && sugar->wrapped == wrapped ? sugar : std::nullopt;
 }

@@ -1,25 +1,40 @@
-// The state of writing one module, and the steps that share it.
+// The state of writing part of a module, and the steps that share it.
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #ifndef HLOLITE_LIB_TEXT_MODULEWRITER_H
 #define HLOLITE_LIB_TEXT_MODULEWRITER_H
 
 #include "Dialect/FindAnnotation.h"
-#include "HloLite/Analysis/Computations.h"
-#include "HloLite/Analysis/Names.h"
-#include "HloLite/Text/Writer.h"
+#include "Text/ChosenNames.h"
 #include "Text/Keys.h"
 #include "Text/ShapeParser.h"
 #include "Text/ValuePrinter.h"
 
 namespace mlir::hlolite {
 
+/// What is settled before any text is written, and shared by all threads.
+struct WritingPlan {
+  ModuleOp module;
+  const Computations &computations;
+  Style style;
+  ChosenNames names;
+  /// For each start that is written as `foo-start`, its `foo`.
+  DenseMap<Operation *, Operation *> wrappedOps =
+      DenseMap<Operation *, Operation *>();
+};
+
+/// Whether `start` was spelled as `foo-start`, and that can say all there is to
+/// say about `callee`, which nothing else calls.
+bool isSaidByStart(func::FuncOp callee, AsyncStartOp start);
+
 class ModuleWriter {
 public:
-  ModuleWriter(ModuleOp module, const Computations &computations,
-               WriterOptions options, SmallVectorImpl<char> &text);
+  ModuleWriter(const WritingPlan &plan, SmallVectorImpl<char> &text)
+      : plan(plan), module(plan.module), text(text), os(text) {}
 
-  LogicalResult write();
+  /// All that comes before the first computation.
+  LogicalResult writePreamble();
+  LogicalResult writeComputation(func::FuncOp computation);
 
 private:
   /// An instruction whose line is written.
@@ -28,17 +43,20 @@ private:
     StringRef shape;
   };
 
+  struct Parameter {
+    Operation *marker = nullptr;
+    StringRef name;
+    bool isWritten = false;
+  };
+
   /// The computation being written.
   struct Body {
     bool isEntry = false;
     Value root;
-    /// A line is left out if its op has its name and no more is asked of it.
-    llvm::SmallDenseMap<Value, Line, 8> lines;
+    SmallVector<Parameter, 8> parameters;
     DenseMap<Value, SmallVector<Value, 1>> predecessors;
-    /// By argument number. Null for an argument without a marker.
-    SmallVector<Operation *> markers;
-    SmallVector<StringRef> parameterNames;
-    llvm::SmallDenseSet<StringAttr, 32> names;
+    /// Those written so far, if there are control edges or operand shapes.
+    DenseMap<Value, Line> lines;
     /// For the state of an action whose start was written as `foo-start`.
     DenseMap<Value, const OpSpec *> wrappedOpcodes;
   };
@@ -62,11 +80,8 @@ private:
   // ModuleWriter.cpp
   LogicalResult writeHeader();
   LogicalResult writeStackFrames();
-  LogicalResult writeComputation(func::FuncOp computation);
   LogicalResult survey(func::FuncOp computation);
   void writeSignature(func::FuncOp computation);
-  bool isSpelledOut(func::FuncOp computation);
-  StringRef chooseName(StringAttr given, StringRef fallback);
   void writeName(StringRef name);
 
   // InstructionWriter.cpp
@@ -79,10 +94,12 @@ private:
   FailureOr<Line> beginLine(Operation *op, Location loc, Value value,
                             Type shape, StringRef name, StringRef opcode,
                             bool isRoot = false);
-  LogicalResult endLine(FieldSource source, Value value);
+  LogicalResult endLine(FieldSource &&source, Value value);
   void writeOperands(ValueRange operands);
   void writeOperand(Line line);
-  Operation *getSugaredOp(AsyncStartOp start);
+  Line getLine(Value value);
+
+  // SugarWriter.cpp
   std::optional<Sugar> getValidSugar(InstructionOpInterface op);
 
   // FieldWriter.cpp
@@ -100,28 +117,27 @@ private:
   /// Whether `parse` takes all of `spelled`.
   bool reads(StringRef spelled, function_ref<ParseResult(Cursor &)> parse);
 
-  template <typename... Pieces>
-  void append(const Pieces &...pieces) {
-    (appendOne(pieces), ...);
-  }
-  LLVM_ATTRIBUTE_ALWAYS_INLINE void appendOne(StringRef piece) {
+  template <typename... Parts>
+  LLVM_ATTRIBUTE_ALWAYS_INLINE void append(const Parts &...parts) {
     size_t size = text.size();
-    text.resize_for_overwrite(size + piece.size());
-    std::copy_n(piece.data(), piece.size(), text.data() + size);
+    text.resize_for_overwrite((size + ... + StringRef(parts).size()));
+    char *next = text.data() + size;
+    ((next = llvm::copy(StringRef(parts), next)), ...);
   }
-  bool has(Style choice) const { return bitEnumContainsAny(style, choice); }
+  Parameter &getParameter(Value argument) {
+    return body.parameters[cast<BlockArgument>(argument).getArgNumber()];
+  }
+  bool has(Style choice) const {
+    return bitEnumContainsAny(plan.style, choice);
+  }
 
+  const WritingPlan &plan;
   ModuleOp module;
-  const Computations &computations;
-  Style style;
-  bool isFromHlo;
   SmallVectorImpl<char> &text;
   llvm::raw_svector_ostream os;
-  Names names;
   ValuePrinter printer;
   ShapeParser shapes;
   Body body;
-  DenseMap<Operation *, StringRef> computationNames;
   DenseSet<StringAttr> warned;
   DenseSet<std::pair<Attribute, const AttributeSpec *>> soundVerbatims;
 };

@@ -1,0 +1,99 @@
+// From a module to its text, in pieces that are written side by side.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "HloLite/Text/Writer.h"
+
+#include "HloLite/Analysis/Verifier.h"
+#include "Text/ModuleWriter.h"
+#include "mlir/IR/Threading.h"
+
+using namespace mlir;
+using namespace mlir::hlolite;
+
+namespace {
+
+/// A run of computations, and its text.
+struct Piece {
+  SmallVector<func::FuncOp, 0> computations;
+  size_t numOps = 0;
+  SmallVector<char, 0> text;
+};
+
+} // namespace
+
+static Style getStyle(ModuleOp module, WriterOptions options) {
+  auto kept = module->getAttrOfType<StyleAttr>(kStyleAttr);
+  Style style = kept ? kept.getValue() : kUsualStyle;
+  return options.asyncGroupIds ? style | Style::AsyncGroupIds : style;
+}
+
+static LogicalResult checkContents(ModuleOp module,
+                                   const Computations &computations) {
+  for (Operation &op : module.getOps())
+    if (!isa<func::FuncOp>(op))
+      return op.emitOpError("cannot be written as HLO, whose modules hold "
+                            "only computations");
+  if (!computations.getEntry())
+    return module.emitError("an HLO module needs a function with a body");
+  return success();
+}
+
+/// Completes `plan`. The pieces do not depend on the number of threads, so
+/// neither do their diagnostics.
+static std::vector<Piece> divide(WritingPlan &plan) {
+  constexpr size_t kOpsInPiece = 4096;
+  std::vector<Piece> pieces(1);
+  for (func::FuncOp computation : plan.computations.getCalleesFirst()) {
+    ArrayRef<Operation *> callers = plan.computations.getCallers(computation);
+    auto start =
+        callers.size() == 1 ? dyn_cast<AsyncStartOp>(callers[0]) : nullptr;
+    if (start && isSaidByStart(computation, start)) {
+      plan.wrappedOps[start] = &computation.front().front();
+      continue;
+    }
+    size_t numOps = plan.names.add(computation);
+    if (pieces.back().numOps != 0 &&
+        pieces.back().numOps + numOps > kOpsInPiece)
+      pieces.emplace_back();
+    pieces.back().computations.push_back(computation);
+    pieces.back().numOps += numOps;
+  }
+  return pieces;
+}
+
+LogicalResult hlolite::writeHlo(ModuleOp module, raw_ostream &os,
+                                WriterOptions options) {
+  Computations computations(module);
+  if (failed(verifyModule(module, computations)) ||
+      failed(checkContents(module, computations)))
+    return failure();
+  WritingPlan plan = {module, computations, getStyle(module, options),
+                      ChosenNames(module, computations)};
+  std::vector<Piece> pieces = divide(plan);
+
+  SmallVector<Piece *> largestFirst(llvm::make_pointer_range(pieces));
+  llvm::sort(largestFirst, [](Piece *lhs, Piece *rhs) {
+    return std::tie(rhs->numOps, lhs) < std::tie(lhs->numOps, rhs);
+  });
+  std::atomic<bool> hasFailed = false;
+  parallelForEach(module.getContext(), largestFirst, [&](Piece *piece) {
+    constexpr size_t kUsualLine = 128;
+    piece->text.reserve(piece->numOps * kUsualLine);
+    ModuleWriter writer(plan, piece->text);
+    if ((piece == &pieces.front() && failed(writer.writePreamble())) ||
+        llvm::any_of(piece->computations, [&](func::FuncOp computation) {
+          return failed(writer.writeComputation(computation));
+        }))
+      hasFailed = true;
+  });
+  if (hasFailed)
+    return failure();
+
+  size_t size = 0;
+  for (const Piece &piece : pieces)
+    size += piece.text.size();
+  os.reserveExtraSpace(size);
+  for (const Piece &piece : pieces)
+    os << piece.text;
+  return success();
+}
