@@ -71,14 +71,16 @@ LogicalResult hlolite::writeHlo(ModuleOp module, raw_ostream &os,
                       ChosenNames(module, computations)};
   std::vector<Piece> pieces = divide(plan);
 
+  // Other threads would have to grow heaps of their own.
+  constexpr size_t kUsualLine = 128;
+  for (Piece &piece : pieces)
+    piece.text.reserve(piece.numOps * kUsualLine);
   SmallVector<Piece *> largestFirst(llvm::make_pointer_range(pieces));
   llvm::sort(largestFirst, [](Piece *lhs, Piece *rhs) {
     return std::tie(rhs->numOps, lhs) < std::tie(lhs->numOps, rhs);
   });
   std::atomic<bool> hasFailed = false;
   parallelForEach(module.getContext(), largestFirst, [&](Piece *piece) {
-    constexpr size_t kUsualLine = 128;
-    piece->text.reserve(piece->numOps * kUsualLine);
     ModuleWriter writer(plan, piece->text);
     if ((piece == &pieces.front() && failed(writer.writePreamble())) ||
         llvm::any_of(piece->computations, [&](func::FuncOp computation) {

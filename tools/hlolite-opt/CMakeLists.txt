@@ -12,7 +12,7 @@ target_compile_definitions(hlolite-opt PRIVATE
 hlolite_link_static(hlolite-opt MLIROptLib MLIRTransforms MLIRArithDialect
   MLIRControlFlowDialect MLIRFuncDialect MLIRMathDialect MLIRPDLDialect
   MLIRSCFDialect MLIRTensorDialect)
-target_link_options(hlolite-opt PRIVATE -no-pie)
+target_link_options(hlolite-opt PRIVATE -no-pie -static-libstdc++ -static-libgcc)
 set_target_properties(hlolite-opt PROPERTIES POSITION_INDEPENDENT_CODE OFF)
 
 add_executable(hlolite-opt-twin hlolite-opt.cpp
