@@ -12,7 +12,9 @@ using namespace mlir;
 /// The length of `I0102 03:04:05.678901 42 file.cc:77]` or of
 /// `2026-01-02 03:04:05.678901: I file.cc:77]` at the start of `line`.
 static size_t measureLogPrefix(StringRef line) {
-  if (line.size() < 2 || !llvm::isDigit(line[1]))
+  // The pattern is slow, so it sees no names and no rows of tables.
+  if (line.size() < 5 || !llvm::isDigit(line[1]) ||
+      !(line[4] == '-' || (llvm::isUpper(line[0]) && llvm::isDigit(line[4]))))
     return 0;
   static const llvm::Regex prefix(
       "^([IWEF][0-9]{4,8}|[0-9]{4}-[0-9]{2}-[0-9]{2}) [0-9:.]+"

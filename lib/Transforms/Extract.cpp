@@ -5,7 +5,6 @@
 
 #include "HloLite/Transforms/Rewriting.h"
 #include "Transforms/NearNames.h"
-#include "mlir/IR/IRMapping.h"
 
 namespace mlir::hlolite {
 #define GEN_PASS_DEF_EXTRACTPASS
@@ -77,7 +76,8 @@ static NamedAttrList getParameterAnnotations(Value value) {
   return annotations;
 }
 
-/// Builds a public function, in no module yet, that computes `result`.
+/// Moves `selection` into a public function, in no module yet, that computes
+/// `result`. What is left of `source` can only be erased.
 static func::FuncOp cutOut(func::FuncOp source, const Selection &selection,
                            Value result) {
   // A parameter that is itself the result is read by no selected op.
@@ -99,20 +99,23 @@ static func::FuncOp cutOut(func::FuncOp source, const Selection &selection,
       source.getLoc(), source.getName(),
       builder.getFunctionType(ValueRange(inputs).getTypes(), result.getType()));
   builder.setInsertionPointToStart(entry.addEntryBlock());
-  IRMapping mapping;
   for (auto [input, argument] : llvm::zip(inputs, entry.getArguments())) {
-    mapping.map(input, argument);
     ParameterOp::create(builder, input.getLoc(), argument)
         ->setDiscardableAttrs(getParameterAnnotations(input));
+    input.replaceUsesWithIf(argument, [&](OpOperand &use) {
+      return selection.contains(use.getOwner());
+    });
+    if (input == result)
+      result = argument;
   }
   auto isSelected = [&](Value value) {
     return selection.contains(value.getDefiningOp());
   };
-  for (Operation &op : body)
+  for (Operation &op : llvm::make_early_inc_range(body))
     if (selection.contains(&op) ||
         (isa<ControlEdgeOp>(op) && llvm::all_of(op.getOperands(), isSelected)))
-      builder.clone(op, mapping);
-  func::ReturnOp::create(builder, result.getLoc(), mapping.lookup(result));
+      op.moveBefore(&entry.front(), entry.front().end());
+  func::ReturnOp::create(builder, result.getLoc(), result);
   return entry;
 }
 

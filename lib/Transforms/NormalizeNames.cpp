@@ -48,7 +48,10 @@ private:
   Kinds kinds;
   Counter calleeLabels;
   DenseSet<StringAttr> usedNames;
-  DenseMap<StringAttr, StringAttr> newComputationNames, newInstructionNames;
+  DenseMap<StringAttr, StringAttr> newComputationNames;
+  /// Of instructions. Few modules need the map, which is made when one does.
+  SmallVector<std::pair<StringAttr, StringAttr>> renamings;
+  DenseMap<StringAttr, StringAttr> newInstructionNames;
   /// Callees first.
   SmallVector<func::FuncOp> order;
 };
@@ -127,16 +130,19 @@ SmallVector<Call> Normalizer::renameInstructions(func::FuncOp computation,
       getStructuralOrder(body, kinds, /*keepOrderOfEffects=*/isFree);
   if (isFree)
     reorder(body, ops);
+  SmallVector<StringAttr> names;
   for (auto [op, local] : llvm::zip(ops, getStableLabels(ops, kinds))) {
     Label own = stable_hash_combine(label, local);
-    StringAttr name = makeName(getStem(op), own);
-    if (StringAttr old = getInstructionName(op))
-      newInstructionNames.try_emplace(old, name);
-    op->setDiscardableAttr(kNameAttr, name);
+    names.push_back(makeName(getStem(op), own));
     // Loops and branches are few and large, so only another one renames them.
     addCalls(op, isa<WhileOp, ConditionalOp>(op)
                      ? stable_hash_combine(label, kinds.get(op))
                      : own);
+  }
+  for (auto [op, name] : llvm::zip(ops, names)) {
+    if (StringAttr old = getInstructionName(op))
+      renamings.emplace_back(old, name);
+    op->setDiscardableAttr(kNameAttr, name);
   }
   return calls;
 }
@@ -244,6 +250,8 @@ void Normalizer::updateReferences(Operation *op) {
     StringRef metadata = getAnnotation(op, kMetadataAttr);
     if (!metadata.contains(key))
       continue;
+    if (newInstructionNames.empty())
+      newInstructionNames.insert_range(renamings);
     std::string old = findField(metadata, key).value_or("");
     if (StringAttr name = newInstructionNames.lookup(
             StringAttr::get(module.getContext(), old)))
@@ -252,6 +260,16 @@ void Normalizer::updateReferences(Operation *op) {
           StringAttr::get(module.getContext(),
                           replaceField(metadata, key, old, name)));
   }
+}
+
+/// Like replaceElementsIn, without the three dictionaries that that interns.
+static void replaceAttributes(Operation *op, AttrTypeReplacer &replacer) {
+  NamedAttrList attrs(op->getRawDictionaryAttrs());
+  if (op->getPropertiesStorageSize() != 0)
+    op->getName().populateInherentAttrs(op, attrs);
+  for (NamedAttribute attr : attrs)
+    if (!isa<StringAttr>(attr.getValue()))
+      op->setAttr(attr.getName(), replacer.replace(attr.getValue()));
 }
 
 void Normalizer::run() {
@@ -272,7 +290,7 @@ void Normalizer::run() {
   });
   for (func::FuncOp computation : order) {
     for (Operation *call : computations.getCalls(computation))
-      replacer.replaceElementsIn(call);
+      replaceAttributes(call, replacer);
     computation.walk([&](Operation *op) { updateReferences(op); });
     // The comment after a computation repeats its name.
     computation->removeDiscardableAttr(kSpellingAttr);

@@ -39,7 +39,7 @@ Operation *hlolite::buildSteps(RewriterBase &rewriter, Operation *origin,
     Operation *op = buildStep(rewriter, origin->getLoc(), step, values.back());
     values.push_back(op->getResult(0));
     if (step.kind == Step::Bitcast || steps.size() == 1)
-      op->setDiscardableAttrs(origin->getDiscardableAttrDictionary());
+      op->setDiscardableAttrs(origin->getRawDictionaryAttrs());
     else
       deriveFrom(op, origin, names);
 

@@ -268,7 +268,7 @@ SmallVector<Label> hlolite::getStableLabels(ArrayRef<Operation *> order,
     Landmark landmark;
   };
   SmallVector<Node> nodes;
-  DenseMap<Value, size_t> positions;
+  DenseMap<Value, size_t> positions(order.size());
   Counter landmarks;
   for (auto [position, op] : llvm::enumerate(order)) {
     SmallVector<Landmark> operands;

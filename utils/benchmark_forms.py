@@ -1,0 +1,88 @@
+# Modules of any size, each large in another way.
+# SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+from collections.abc import Callable, Iterator
+
+SUM = "sum { a = f32[] parameter(0)  b = f32[] parameter(1)  ROOT c = f32[] add(a, b) }"
+MATRIX = "f32[4,4]{1,0}"
+
+
+def chain(size: int) -> Iterator[str]:
+    """Each link has work for the layout passes, CSE and contraction fusion."""
+    yield f"{SUM}\nENTRY main {{\n  zero = f32[] constant(0)\n  x0 = {MATRIX} parameter(0)"
+    for i in range(size // 8):
+        yield f"  wide{i} = f32[4,4,2]{{2,1,0}} broadcast(x{i}), dimensions={{0,1}}"
+        yield f"  sum{i} = f32[4,4]{{0,1}} reduce(wide{i}, zero), dimensions={{2}}, to_apply=sum"
+        yield f"  flat{i} = f32[16]{{0}} reshape(sum{i})"
+        yield f"  left{i} = {MATRIX} reshape(flat{i})"
+        yield f"  right{i} = {MATRIX} reshape(flat{i})"
+        contracting = "lhs_contracting_dims={1}, rhs_contracting_dims={0}"
+        yield f"  dot{i} = {MATRIX} dot(left{i}, right{i}), {contracting}"
+        yield f'  tanh{i} = {MATRIX} tanh(dot{i}), metadata={{op_name="layer{i}/tanh"}}'
+        yield f"  x{i + 1} = {MATRIX} negate(tanh{i})"
+    yield f"  last = {MATRIX} abs(x{size // 8})\n}}"
+
+
+def wide_tuple(size: int) -> Iterator[str]:
+    width = size // 2
+    shape = f"({', '.join([MATRIX] * width)})"
+    yield f"ENTRY main {{\n  all = {shape} parameter(0)"
+    for i in range(width):
+        yield f"  x{i} = {MATRIX} get-tuple-element(all), index={i}"
+        yield f"  y{i} = {MATRIX} negate(x{i})"
+    yield f"  ROOT last = {shape} tuple({', '.join(f'y{i}' for i in range(width))})\n}}"
+
+
+def fusions(size: int) -> Iterator[str]:
+    """Pairs of equal fusions, each with a bitcast that hides a transpose."""
+    for i in range(size // 4):
+        yield f"body{i} {{\n  p{i} = {MATRIX} parameter(0)\n  b{i} = f32[4,4]{{0,1}} bitcast(p{i})"
+        yield f"  ROOT c{i} = {MATRIX} copy(b{i})\n}}"
+    yield f"ENTRY main {{\n  x0 = {MATRIX} parameter(0)"
+    for i in range(size // 4):
+        yield f"  x{i + 1} = {MATRIX} fusion(x{i - i % 2}), kind=kLoop, calls=body{i}"
+    yield f"  last = tuple({', '.join(f'x{i + 1}' for i in range(size // 4))})\n}}"
+
+
+def async_groups(size: int) -> Iterator[str]:
+    yield f"ENTRY main {{\n  x0 = {MATRIX} parameter(0)"
+    for i in range(size // 5):
+        yield f"  start{i} = (({MATRIX}), {MATRIX}) negate-start(x{i})"
+        yield f"  update{i} = (({MATRIX}), {MATRIX}) negate-update(start{i})"
+        yield f"  x{i + 1} = {MATRIX} negate-done(update{i})"
+    yield f"  last = {MATRIX} abs(x{size // 5})\n}}"
+
+
+def nested_calls(size: int) -> Iterator[str]:
+    yield f"f0 {{\n  ROOT leaf = {MATRIX} parameter(0)\n}}"
+    for i in range(size // 3):
+        yield f"f{i + 1} {{\n  p{i} = {MATRIX} parameter(0)\n  n{i} = {MATRIX} negate(p{i})"
+        yield f"  ROOT x{i} = {MATRIX} call(n{i}), to_apply=f{i}\n}}"
+    yield f"ENTRY main {{\n  x = {MATRIX} parameter(0)"
+    yield f"  last = call(x), to_apply=f{size // 3}\n}}"
+
+
+def constants(size: int) -> Iterator[str]:
+    """Here the size counts tens of elements."""
+    yield "ENTRY main {"
+    for i in range(10):
+        values = ", ".join(f"{(i + n) * 0.37:.6g}" for n in range(size))
+        yield f"  x{i} = f32[{size}]{{0}} constant({{{values}}})"
+    yield f"  last = tuple({', '.join(f'x{i}' for i in range(10))})\n}}"
+
+
+def resources(size: int) -> Iterator[str]:
+    handle = "!hlolite.resource<tensor<4xf32>>"
+    yield "func.func @main(%x0: tensor<4xf32>) -> tensor<4xf32> {"
+    for i in range(size // 4):
+        yield f'  %h{i} = hlolite.var_handle name("w{i}") : {handle}'
+        yield f"  hlolite.assign_add_variable %h{i}, %x{i} : {handle}"
+        yield f"  hlolite.assign_variable %h{i}, %x{i} : {handle}"
+        yield f"  %x{i + 1} = hlolite.read_variable %h{i} : {handle}"
+    yield f"  return %x{size // 4} : tensor<4xf32>\n}}"
+
+
+FORMS: dict[str, Callable[[int], Iterator[str]]] = {
+    form.__name__: form
+    for form in (chain, wide_tuple, fusions, async_groups, nested_calls, constants, resources)
+}
