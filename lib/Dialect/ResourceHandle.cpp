@@ -49,15 +49,21 @@ static void reportTwoTypes(Value first, Value second,
 }
 
 LogicalResult hlolite::verifyResourceTypes(Operation *module) {
-  ResourceIdMap idMap;
-  int64_t nextId = 0;
-  DenseMap<int64_t, Value> firstHandles;
-  WalkResult result = module->walk<WalkOrder::PreOrder>([&](Operation *op) {
-    if (op != module && op->hasTrait<OpTrait::SymbolTable>())
+  SmallVector<ResourceHandleAllocatorInterface> allocators;
+  module->walk<WalkOrder::PreOrder>([&](Operation *op) {
+    if (op != module && op->getNumRegions() != 0 &&
+        op->hasTrait<OpTrait::SymbolTable>())
       return WalkResult::skip();
-    auto allocator = dyn_cast<ResourceHandleAllocatorInterface>(op);
-    if (!allocator)
-      return WalkResult::advance();
+    if (auto allocator = dyn_cast<ResourceHandleAllocatorInterface>(op))
+      allocators.push_back(allocator);
+    return WalkResult::advance();
+  });
+  // To grow, the map would hash all names again.
+  ResourceIdMap idMap;
+  idMap.reserve(allocators.size());
+  int64_t nextId = 0;
+  DenseMap<int64_t, Value> firstHandles(allocators.size());
+  for (ResourceHandleAllocatorInterface allocator : allocators)
     for (ResourceHandleValueAndId handle :
          allocator.getResourceHandleValueAndIdList(idMap, nextId)) {
       Value first =
@@ -68,9 +74,7 @@ LogicalResult hlolite::verifyResourceTypes(Operation *module) {
           idMap, [&](const auto &entry) { return entry.second == handle.id; });
       reportTwoTypes(first, handle.value,
                      named == idMap.end() ? ResourceHandle() : named->first);
-      return WalkResult::interrupt();
+      return failure();
     }
-    return WalkResult::advance();
-  });
-  return failure(result.wasInterrupted());
+  return success();
 }
