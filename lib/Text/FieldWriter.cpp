@@ -150,9 +150,8 @@ ModuleWriter::getAnnotations(Operation *op, ArrayRef<AttributeSpec> specs) {
       found.spelling = cast<SpellingAttr>(attr.getValue());
     else if (name == kUnknownAttr)
       found.unknown = cast<DictionaryAttr>(attr.getValue()).getValue();
-    else if (!isa_and_present<HloLiteDialect>(attr.getNameDialect()) &&
-             warned.insert(key).second)
-      emitWarning(op->getLoc()) << "HLO has no place for the attribute " << key;
+    else if (!isa_and_present<HloLiteDialect>(attr.getNameDialect()))
+      strays.try_emplace(key, op);
   }
   return found;
 }

@@ -9,6 +9,7 @@
 #include "Text/Keys.h"
 #include "Text/ShapeParser.h"
 #include "Text/ValuePrinter.h"
+#include "llvm/ADT/MapVector.h"
 
 namespace mlir::hlolite {
 
@@ -35,6 +36,10 @@ public:
   /// All that comes before the first computation.
   LogicalResult writePreamble();
   LogicalResult writeComputation(func::FuncOp computation);
+
+  /// The attributes that HLO has no place for, each with its first op.
+  using Strays = llvm::MapVector<StringAttr, Operation *>;
+  Strays takeStrays() { return std::move(strays); }
 
 private:
   /// An instruction whose line is written.
@@ -138,7 +143,7 @@ private:
   ValuePrinter printer;
   ShapeParser shapes;
   Body body;
-  DenseSet<StringAttr> warned;
+  Strays strays;
   DenseSet<std::pair<Attribute, const AttributeSpec *>> soundVerbatims;
 };
 

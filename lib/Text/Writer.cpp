@@ -17,6 +17,7 @@ struct Piece {
   SmallVector<func::FuncOp, 0> computations;
   size_t numOps = 0;
   SmallVector<char, 0> text;
+  ModuleWriter::Strays strays;
 };
 
 } // namespace
@@ -61,6 +62,46 @@ static std::vector<Piece> divide(WritingPlan &plan) {
   return pieces;
 }
 
+static LogicalResult writePiece(const WritingPlan &plan, Piece &piece,
+                                bool isFirst) {
+  ModuleWriter writer(plan, piece.text);
+  if (isFirst && failed(writer.writePreamble()))
+    return failure();
+  for (func::FuncOp computation : piece.computations)
+    if (failed(writer.writeComputation(computation)))
+      return failure();
+  piece.strays = writer.takeStrays();
+  return success();
+}
+
+static LogicalResult writePieces(const WritingPlan &plan,
+                                 MutableArrayRef<Piece> pieces) {
+  // Other threads would have to grow heaps of their own.
+  constexpr size_t kUsualLine = 128;
+  for (Piece &piece : pieces)
+    piece.text.reserve(piece.numOps * kUsualLine);
+  SmallVector<Piece *> largestFirst(llvm::make_pointer_range(pieces));
+  llvm::sort(largestFirst, [](Piece *lhs, Piece *rhs) {
+    return std::tie(rhs->numOps, lhs) < std::tie(lhs->numOps, rhs);
+  });
+  // To stop at an error would leave it to chance which ones are reported.
+  std::atomic<bool> hasFailed = false;
+  parallelForEach(plan.module->getContext(), largestFirst, [&](Piece *piece) {
+    if (failed(writePiece(plan, *piece, piece == pieces.begin())))
+      hasFailed = true;
+  });
+  return failure(hasFailed);
+}
+
+static void warnOfStrays(ArrayRef<Piece> pieces) {
+  DenseSet<StringAttr> warned;
+  for (const Piece &piece : pieces)
+    for (auto [name, op] : piece.strays)
+      if (warned.insert(name).second)
+        emitWarning(op->getLoc())
+            << "HLO has no place for the attribute " << name;
+}
+
 LogicalResult hlolite::writeHlo(ModuleOp module, raw_ostream &os,
                                 WriterOptions options) {
   Computations computations(module);
@@ -70,26 +111,9 @@ LogicalResult hlolite::writeHlo(ModuleOp module, raw_ostream &os,
   WritingPlan plan = {module, computations, getStyle(module, options),
                       ChosenNames(module, computations)};
   std::vector<Piece> pieces = divide(plan);
-
-  // Other threads would have to grow heaps of their own.
-  constexpr size_t kUsualLine = 128;
-  for (Piece &piece : pieces)
-    piece.text.reserve(piece.numOps * kUsualLine);
-  SmallVector<Piece *> largestFirst(llvm::make_pointer_range(pieces));
-  llvm::sort(largestFirst, [](Piece *lhs, Piece *rhs) {
-    return std::tie(rhs->numOps, lhs) < std::tie(lhs->numOps, rhs);
-  });
-  std::atomic<bool> hasFailed = false;
-  parallelForEach(module.getContext(), largestFirst, [&](Piece *piece) {
-    ModuleWriter writer(plan, piece->text);
-    if ((piece == &pieces.front() && failed(writer.writePreamble())) ||
-        llvm::any_of(piece->computations, [&](func::FuncOp computation) {
-          return failed(writer.writeComputation(computation));
-        }))
-      hasFailed = true;
-  });
-  if (hasFailed)
+  if (failed(writePieces(plan, pieces)))
     return failure();
+  warnOfStrays(pieces);
 
   size_t size = 0;
   for (const Piece &piece : pieces)
