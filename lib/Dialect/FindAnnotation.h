@@ -8,8 +8,7 @@
 
 namespace mlir::hlolite {
 
-/// Like getDiscardableAttr, which orders names where this only tells them
-/// apart, mostly by their length.
+/// Like getDiscardableAttr, but a linear scan, which is faster for so few.
 inline Attribute findAnnotation(Operation *op, StringRef name) {
   for (NamedAttribute attr : op->getRawDictionaryAttrs())
     if (attr.getName().getValue() == name)

@@ -20,7 +20,7 @@ static void visitReferences(Attribute attr,
       visitReferences(entry.getValue(), visit);
 }
 
-/// Most ops have no attributes, which is quicker to tell.
+/// Most ops have no properties, and so no callees, which is quicker to tell.
 static CallerOpInterface asCaller(Operation *op) {
   return op->getPropertiesStorageSize() == 0 ? nullptr
                                              : dyn_cast<CallerOpInterface>(op);

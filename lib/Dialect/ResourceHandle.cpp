@@ -51,8 +51,7 @@ static void reportTwoTypes(Value first, Value second,
 LogicalResult hlolite::verifyResourceTypes(Operation *module) {
   SmallVector<ResourceHandleAllocatorInterface> allocators;
   module->walk<WalkOrder::PreOrder>([&](Operation *op) {
-    if (op != module && op->getNumRegions() != 0 &&
-        op->hasTrait<OpTrait::SymbolTable>())
+    if (op != module && op->hasTrait<OpTrait::SymbolTable>())
       return WalkResult::skip();
     if (auto allocator = dyn_cast<ResourceHandleAllocatorInterface>(op))
       allocators.push_back(allocator);

@@ -5,7 +5,6 @@
 
 #include "Dialect/OpSpec.h"
 #include "Text/Cursor.h"
-#include "llvm/ADT/SmallBitVector.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace mlir;
@@ -45,50 +44,43 @@ void ChosenNames::choose(const void *line, StringAttr given,
   fresh[line] = names.getFresh((isRefused(legal, context) ? "x" : "") + legal);
 }
 
-size_t ChosenNames::add(func::FuncOp computation) {
+void ChosenNames::add(func::FuncOp computation) {
   taken.clear();
   auto chooseFor = [&](Value value, StringAttr given, StringRef fallback) {
     choose(value.getAsOpaquePointer(), given, fallback);
   };
-  size_t count = 0;
-  for (Block &block : computation) {
-    llvm::SmallBitVector isMarked(block.getNumArguments());
-    for (Operation &op : block) {
-      ++count;
-      StringAttr given = getInstructionName(&op);
-      if (auto instruction = dyn_cast<InstructionOpInterface>(op)) {
-        chooseFor(op.getResult(0), given, getOpcode(instruction));
-      } else if (auto marker = dyn_cast<ParameterOp>(op)) {
-        auto parameter = cast<BlockArgument>(marker.getArgument());
-        isMarked.set(parameter.getArgNumber());
-        chooseFor(parameter, given, "parameter");
-      } else if (isa<func::ReturnOp>(op) && op.getNumOperands() != 1) {
-        choose(&op, /*given=*/nullptr, "tuple");
-      } else if (isa<func::CallOp>(op) && op.getNumResults() == 1) {
-        chooseFor(op.getResult(0), given, "call");
-      } else if (isa<func::CallOp>(op)) {
-        choose(&op, given, "call");
-        for (Value element : op.getResults())
-          chooseFor(element, /*given=*/nullptr, "get-tuple-element");
-      }
-    }
-    for (BlockArgument parameter : block.getArguments())
-      if (!isMarked[parameter.getArgNumber()])
-        chooseFor(parameter, /*given=*/nullptr, "parameter");
+  for (Value parameter : computation.getArguments()) {
+    Operation *marker = getInstruction(parameter);
+    chooseFor(parameter, marker ? getInstructionName(marker) : nullptr,
+              "parameter");
   }
-  return count;
+  for (Operation &op : computation.getOps()) {
+    if (auto instruction = dyn_cast<InstructionOpInterface>(op)) {
+      chooseFor(op.getResult(0), getInstructionName(&op),
+                getOpcode(instruction));
+    } else if (isa<func::ReturnOp>(op) && op.getNumOperands() != 1) {
+      choose(&op, /*given=*/nullptr, "tuple");
+    } else if (isa<func::CallOp>(op) && op.getNumResults() == 1) {
+      chooseFor(op.getResult(0), getInstructionName(&op), "call");
+    } else if (isa<func::CallOp>(op)) {
+      choose(&op, getInstructionName(&op), "call");
+      for (Value element : op.getResults())
+        chooseFor(element, /*given=*/nullptr, "get-tuple-element");
+    }
+    ++numOps;
+  }
 }
 
-StringRef ChosenNames::get(func::FuncOp computation) const {
+StringRef ChosenNames::ofComputation(func::FuncOp computation) const {
   return fresh.lookup_or(computation, computation.getName());
 }
 
-StringRef ChosenNames::get(Operation *op) const {
+StringRef ChosenNames::ofTuple(Operation *op) const {
   auto found = fresh.find(op);
   return found != fresh.end() ? found->second : getInstructionName(op);
 }
 
-StringRef ChosenNames::get(Value value, Operation *op) const {
+StringRef ChosenNames::ofValue(Value value, Operation *op) const {
   auto found = fresh.find(value.getAsOpaquePointer());
   return found != fresh.end() ? found->second : getInstructionName(op);
 }

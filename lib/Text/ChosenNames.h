@@ -9,25 +9,29 @@
 
 namespace mlir::hlolite {
 
-/// Each keeps its own name if HLO can spell that and, for a line, if no earlier
-/// line of its computation has it. Any other gets a fresh one.
+/// Each keeps its own name if HLO can spell that and, for a line, if no
+/// parameter or earlier line of its computation has it. Any other gets a fresh
+/// one.
 class ChosenNames {
 public:
   ChosenNames(ModuleOp module, const Computations &computations);
 
-  /// Names the lines of `computation`, and returns how many ops it has.
-  size_t add(func::FuncOp computation);
+  /// Names the lines of `computation`.
+  void add(func::FuncOp computation);
+  /// In all that has been added.
+  size_t getNumOps() const { return numOps; }
 
-  StringRef get(func::FuncOp computation) const;
-  /// For a line that stands for no value: a call with other than one result, or
-  /// the tuple of a return.
-  StringRef get(Operation *op) const;
+  StringRef ofComputation(func::FuncOp computation) const;
+  /// The line that holds the results of a call, or the operands of a return, if
+  /// there is not just one.
+  StringRef ofTuple(Operation *op) const;
   /// `op` defines or marks `value`, and may be null for a parameter.
-  StringRef get(Value value, Operation *op) const;
+  StringRef ofValue(Value value, Operation *op) const;
 
 private:
   void choose(const void *line, StringAttr given, StringRef fallback);
 
+  size_t numOps = 0;
   bool isFromHlo;
   MLIRContext *context;
   Names names;

@@ -41,8 +41,8 @@ ParseResult ModuleReader::readCallee(Body &body, Attribute &callee) {
          << "no computation " << name << " comes before this";
 }
 
-/// The text of most values whose end does not depend on what follows them, and
-/// else any text.
+/// A piece of `rest` that, if it is ever a whole value, is one whatever
+/// follows.
 static StringRef guessValueText(StringRef rest, ValueSyntax syntax) {
   if (rest.starts_with("{"))
     return rest.take_front(rest.find('}') + 1);
@@ -51,7 +51,8 @@ static StringRef guessValueText(StringRef rest, ValueSyntax syntax) {
   return "";
 }
 
-/// Remembers values by their text, since a dump repeats most.
+/// A dump repeats most values, so one whose text was guessed right is
+/// remembered.
 ParseResult ModuleReader::readPlainValue(const AttributeSpec &spec,
                                          SeenValue &seen) {
   const char *start = cursor.here();

@@ -31,7 +31,7 @@ LogicalResult ModuleWriter::writeCallees(Operation *op, Attribute callees) {
       plan.computations.lookup(cast<FlatSymbolRefAttr>(callees));
   if (!callee || !isa<func::FuncOp>(op->getParentOp()))
     return emitErrorAbout(op) << "cannot refer to " << callees << " in HLO";
-  writeName(plan.names.get(callee));
+  writeName(plan.names.ofComputation(callee));
   return success();
 }
 
@@ -57,7 +57,7 @@ LogicalResult ModuleWriter::writeValue(Operation *op, const AttributeSpec &spec,
   if (isVerbatim(spec.syntax)) {
     // Hand-written text must not break out of its place.
     StringRef verbatim = cast<StringAttr>(value);
-    if (soundVerbatims.insert({value, &spec}).second &&
+    if (checkedVerbatims.insert({value, &spec}).second &&
         !reads(verbatim, [&](Cursor &cursor) {
           return skipVerbatim(cursor, spec.syntax);
         }))
@@ -166,8 +166,7 @@ LogicalResult ModuleWriter::writeFields(const FieldSource &source) {
   };
   auto writeKnown = [&](const AttributeSpec &spec, Attribute value) {
     beginField(spec.key);
-    return value ? writeValue(source.op, spec, value, spelling)
-                 : writePredecessors(source.predecessors);
+    return writeValue(source.op, spec, value, spelling);
   };
 
   for (auto [table, specs] :
@@ -179,11 +178,15 @@ LogicalResult ModuleWriter::writeFields(const FieldSource &source) {
   for (NamedAttribute field : annotations.unknown)
     if (beginField(field.getName()); failed(writeUnknown(source, field)))
       return failure();
-  for (auto [spec, value] : llvm::zip(source.tables.back(), annotations.values))
-    if ((value || (!source.predecessors.empty() &&
-                   spec.syntax == ValueSyntax::ControlPredecessors)) &&
-        failed(writeKnown(spec, value)))
+  for (auto [spec, value] :
+       llvm::zip(source.tables.back(), annotations.values)) {
+    if (value && failed(writeKnown(spec, value)))
       return failure();
+    if (!source.predecessors.empty() &&
+        spec.syntax == ValueSyntax::ControlPredecessors)
+      if (beginField(spec.key); failed(writePredecessors(source.predecessors)))
+        return failure();
+  }
   if (spelling && spelling.getOrder() && !fields.empty())
     reorderFields(fields, spelling.getOrder());
   return success();

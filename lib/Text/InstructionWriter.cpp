@@ -66,7 +66,7 @@ ModuleWriter::Line ModuleWriter::getLine(Value value) {
   if (has(Style::OperandShapes))
     return body.lines.at(value);
   Operation *op = value.getDefiningOp();
-  return {op ? plan.names.get(value, op) : getParameter(value).name, ""};
+  return {op ? plan.names.ofValue(value, op) : getParameter(value).name, ""};
 }
 
 void ModuleWriter::writeOperand(Line line) {
@@ -141,7 +141,7 @@ LogicalResult ModuleWriter::writeInstruction(InstructionOpInterface op) {
 
   Value result = op->getResult(0);
   if (failed(beginLine(op, op->getLoc(), result, result.getType(),
-                       plan.names.get(result, op), opcode)))
+                       plan.names.ofValue(result, op), opcode)))
     return failure();
   if (auto constant = dyn_cast<ConstantOp>(*op);
       constant && failed(writeLiteral(constant)))
@@ -157,7 +157,7 @@ LogicalResult ModuleWriter::writeInstruction(InstructionOpInterface op) {
 LogicalResult ModuleWriter::writeRootTuple(func::ReturnOp yield) {
   Type tuple = TupleType::get(yield.getContext(), yield.getOperandTypes());
   if (failed(beginLine(nullptr, yield.getLoc(), /*value=*/{}, tuple,
-                       plan.names.get(yield.getOperation()), "tuple",
+                       plan.names.ofTuple(yield), "tuple",
                        /*isRoot=*/true)))
     return failure();
   writeOperands(yield.getOperands());
@@ -168,11 +168,10 @@ LogicalResult ModuleWriter::writeRootTuple(func::ReturnOp yield) {
 LogicalResult ModuleWriter::writeCall(func::CallOp call) {
   bool isSingle = call.getNumResults() == 1;
   Value result = isSingle ? call.getResult(0) : Value();
-  FailureOr<Line> line =
-      beginLine(call, call.getLoc(), result, getRootShape(call.getCalleeType()),
-                isSingle ? plan.names.get(result, call)
-                         : plan.names.get(call.getOperation()),
-                "call");
+  FailureOr<Line> line = beginLine(
+      call, call.getLoc(), result, getRootShape(call.getCalleeType()),
+      isSingle ? plan.names.ofValue(result, call) : plan.names.ofTuple(call),
+      "call");
   if (failed(line))
     return failure();
   writeOperands(call.getOperands());
@@ -185,7 +184,8 @@ LogicalResult ModuleWriter::writeCall(func::CallOp call) {
     return success();
   for (OpResult element : call.getResults()) {
     if (failed(beginLine(nullptr, call.getLoc(), element, element.getType(),
-                         plan.names.get(element, call), "get-tuple-element")))
+                         plan.names.ofValue(element, call),
+                         "get-tuple-element")))
       return failure();
     writeOperand(*line);
     os << "), index=" << element.getResultNumber();

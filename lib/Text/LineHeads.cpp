@@ -22,16 +22,10 @@ const LineHead *LineHeads::find(const char *place) {
 void LineHeads::prepareBatch() {
   // This bounds the work that is lost on a file with an early error.
   constexpr size_t kMostLines = 1 << 16;
-  struct Found {
-    StringRef name;
-    unsigned line, column;
-    bool seemsBare;
-  };
-  std::vector<Found> found;
   batch.clear();
   next = 0;
   MLIRContext *context = fileName.getContext();
-  for (; !rest.empty() && found.size() < kMostLines; ++line) {
+  for (; !rest.empty() && batch.size() < kMostLines; ++line) {
     StringRef text = rest.take_front(rest.find('\n'));
     rest = rest.substr(text.size() + 1);
     Cursor cursor(text, context);
@@ -46,19 +40,18 @@ void LineHeads::prepareBatch() {
       continue;
     // Most annotations have a string.
     bool seemsBare = cursor.take('=') && !text.contains('"');
-    found.push_back({name, line,
+    batch.push_back({place, name, line,
                      static_cast<unsigned>(place - text.begin() + 1),
                      seemsBare});
-    batch.push_back({place, {}});
   }
 
-  for (auto [entry, start] : llvm::zip(batch, found))
-    entry.head.loc = FileLineColLoc::get(fileName, start.line, start.column);
-  for (auto [entry, start] : llvm::zip(batch, found))
-    entry.head.name = StringAttr::get(context, start.name);
+  for (Entry &entry : batch)
+    entry.head.loc = FileLineColLoc::get(fileName, entry.line, entry.column);
+  for (Entry &entry : batch)
+    entry.head.name = StringAttr::get(context, entry.name);
   auto key = StringAttr::get(context, kNameAttr);
-  for (auto [entry, start] : llvm::zip(batch, found))
-    if (start.seemsBare)
+  for (Entry &entry : batch)
+    if (entry.seemsBare)
       entry.head.nameAlone = DictionaryAttr::getWithSorted(
           context, NamedAttribute(key, entry.head.name));
 }

@@ -30,7 +30,10 @@ public:
 private:
   struct Entry {
     const char *place;
-    LineHead head;
+    StringRef name;
+    unsigned line, column;
+    bool seemsBare;
+    LineHead head = {};
   };
 
   void prepareBatch();

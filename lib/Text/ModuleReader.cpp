@@ -209,10 +209,10 @@ ParseResult ModuleReader::finishBody(Body &body) {
 ParseResult ModuleReader::readInstructions(Body &body) {
   if (cursor.expect('{'))
     return failure();
-  while (cursor.peek() != '}')
+  // After a take() in vain, the blanks would have to be passed again.
+  while (cursor.peek() != '}' || !cursor.take('}'))
     if (readInstruction(body))
       return failure();
-  cursor.take('}');
   return finishBody(body);
 }
 

@@ -60,6 +60,7 @@ private:
     SmallVector<Value> operands = {};
     Fields fields = {};
     const char *senselessLayout = nullptr;
+    /// A dictionary of just `name`, if one is at hand.
     DictionaryAttr nameAlone = {};
   };
 

@@ -26,7 +26,8 @@ LogicalResult ModuleWriter::writeHeader() {
   std::string name =
       module.getName()
           ? makeIdentifier(*module.getName())
-          : ("module_" + plan.names.get(plan.computations.getEntry())).str();
+          : ("module_" + plan.names.ofComputation(plan.computations.getEntry()))
+                .str();
   os << "HloModule " << (isReserved(name, module.getContext()) ? "%" : "")
      << name;
   if (failed(writeFields({module, {getModuleAnnotationSpecs()}})))
@@ -78,7 +79,7 @@ LogicalResult ModuleWriter::survey(func::FuncOp computation) {
     body.root = last.getOperand(0);
   for (auto [argument, parameter] :
        llvm::zip(block.getArguments(), body.parameters))
-    parameter.name = plan.names.get(argument, parameter.marker);
+    parameter.name = plan.names.ofValue(argument, parameter.marker);
   return success();
 }
 
@@ -102,7 +103,7 @@ LogicalResult ModuleWriter::writeComputation(func::FuncOp computation) {
     return failure();
   if (body.isEntry)
     append("ENTRY ");
-  StringRef name = plan.names.get(computation);
+  StringRef name = plan.names.ofComputation(computation);
   writeName(name);
   if (has(Style::Signatures))
     writeSignature(computation);

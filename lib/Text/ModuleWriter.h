@@ -144,7 +144,7 @@ private:
   ShapeParser shapes;
   Body body;
   Strays strays;
-  DenseSet<std::pair<Attribute, const AttributeSpec *>> soundVerbatims;
+  DenseSet<std::pair<Attribute, const AttributeSpec *>> checkedVerbatims;
 };
 
 inline SpellingAttr getSpelling(Operation *op) {

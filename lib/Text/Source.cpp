@@ -24,10 +24,13 @@ static size_t measureLogPrefix(StringRef line) {
 }
 
 static bool hasLogPrefix(StringRef text) {
-  for (size_t start = 0; measureLogPrefix(text.substr(start)) == 0;)
-    if ((start = text.find('\n', start) + 1) == 0)
-      return false;
-  return true;
+  while (!text.empty()) {
+    StringRef line = text.take_front(text.find('\n'));
+    if (measureLogPrefix(line) != 0)
+      return true;
+    text = text.substr(line.size() + 1);
+  }
+  return false;
 }
 
 StringRef hlolite::cleanSource(StringRef text, std::string &storage) {

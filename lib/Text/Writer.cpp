@@ -5,7 +5,7 @@
 
 #include "HloLite/Analysis/Verifier.h"
 #include "Text/ModuleWriter.h"
-#include "mlir/IR/Threading.h"
+#include "llvm/Support/ThreadPool.h"
 
 using namespace mlir;
 using namespace mlir::hlolite;
@@ -52,7 +52,9 @@ static std::vector<Piece> divide(WritingPlan &plan) {
       plan.wrappedOps[start] = &computation.front().front();
       continue;
     }
-    size_t numOps = plan.names.add(computation);
+    size_t before = plan.names.getNumOps();
+    plan.names.add(computation);
+    size_t numOps = plan.names.getNumOps() - before;
     if (pieces.back().numOps != 0 &&
         pieces.back().numOps + numOps > kOpsInPiece)
       pieces.emplace_back();
@@ -74,22 +76,34 @@ static LogicalResult writePiece(const WritingPlan &plan, Piece &piece,
   return success();
 }
 
+/// Each piece reports its first error, and they come in the order of the text.
 static LogicalResult writePieces(const WritingPlan &plan,
                                  MutableArrayRef<Piece> pieces) {
-  // Other threads would have to grow heaps of their own.
-  constexpr size_t kUsualLine = 128;
-  for (Piece &piece : pieces)
-    piece.text.reserve(piece.numOps * kUsualLine);
-  SmallVector<Piece *> largestFirst(llvm::make_pointer_range(pieces));
-  llvm::sort(largestFirst, [](Piece *lhs, Piece *rhs) {
-    return std::tie(rhs->numOps, lhs) < std::tie(lhs->numOps, rhs);
-  });
-  // To stop at an error would leave it to chance which ones are reported.
+  MLIRContext *context = plan.module->getContext();
+  ParallelDiagnosticHandler diagnostics(context);
   std::atomic<bool> hasFailed = false;
-  parallelForEach(plan.module->getContext(), largestFirst, [&](Piece *piece) {
+  auto write = [&](Piece *piece) {
+    diagnostics.setOrderIDForThread(piece - pieces.begin());
     if (failed(writePiece(plan, *piece, piece == pieces.begin())))
       hasFailed = true;
-  });
+    diagnostics.eraseOrderIDForThread();
+  };
+
+  SmallVector<Piece *> queue(llvm::make_pointer_range(pieces));
+  // Reserved here, the text needs no new heap for each thread.
+  constexpr size_t kUsualLine = 128;
+  for (Piece *piece : queue)
+    piece->text.reserve(piece->numOps * kUsualLine);
+  if (queue.size() == 1 || !context->isMultithreadingEnabled()) {
+    llvm::for_each(queue, write);
+    return failure(hasFailed);
+  }
+  llvm::sort(queue,
+             [](Piece *lhs, Piece *rhs) { return lhs->numOps > rhs->numOps; });
+  llvm::ThreadPoolTaskGroup tasks(context->getThreadPool());
+  for (Piece *piece : queue)
+    tasks.async(write, piece);
+  tasks.wait();
   return failure(hasFailed);
 }
 

@@ -94,6 +94,7 @@ static func::FuncOp cutOut(func::FuncOp source, const Selection &selection,
   for (Operation &op : body)
     llvm::copy_if(op.getResults(), std::back_inserter(inputs), isInput);
 
+  Location resultLoc = result.getLoc();
   OpBuilder builder(source.getContext());
   auto entry = func::FuncOp::create(
       source.getLoc(), source.getName(),
@@ -115,7 +116,7 @@ static func::FuncOp cutOut(func::FuncOp source, const Selection &selection,
     if (selection.contains(&op) ||
         (isa<ControlEdgeOp>(op) && llvm::all_of(op.getOperands(), isSelected)))
       op.moveBefore(&entry.front(), entry.front().end());
-  func::ReturnOp::create(builder, result.getLoc(), result);
+  func::ReturnOp::create(builder, resultLoc, result);
   return entry;
 }
 

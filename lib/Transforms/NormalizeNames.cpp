@@ -49,7 +49,7 @@ private:
   Counter calleeLabels;
   DenseSet<StringAttr> usedNames;
   DenseMap<StringAttr, StringAttr> newComputationNames;
-  /// Of instructions. Few modules need the map, which is made when one does.
+  /// Few modules need these as a map, so that is made when one does.
   SmallVector<std::pair<StringAttr, StringAttr>> renamings;
   DenseMap<StringAttr, StringAttr> newInstructionNames;
   /// Callees first.
@@ -139,6 +139,7 @@ SmallVector<Call> Normalizer::renameInstructions(func::FuncOp computation,
                      ? stable_hash_combine(label, kinds.get(op))
                      : own);
   }
+  // Interning all names, and then all dictionaries, is kinder to the cache.
   for (auto [op, name] : llvm::zip(ops, names)) {
     if (StringAttr old = getInstructionName(op))
       renamings.emplace_back(old, name);
@@ -262,14 +263,16 @@ void Normalizer::updateReferences(Operation *op) {
   }
 }
 
-/// Like replaceElementsIn, without the three dictionaries that that interns.
+/// Like replaceElementsIn, which interns three dictionaries on its way.
 static void replaceAttributes(Operation *op, AttrTypeReplacer &replacer) {
-  NamedAttrList attrs(op->getRawDictionaryAttrs());
+  NamedAttrList inherent;
   if (op->getPropertiesStorageSize() != 0)
-    op->getName().populateInherentAttrs(op, attrs);
-  for (NamedAttribute attr : attrs)
+    op->getName().populateInherentAttrs(op, inherent);
+  for (NamedAttribute attr : inherent)
+    op->setInherentAttr(attr.getName(), replacer.replace(attr.getValue()));
+  for (NamedAttribute attr : op->getRawDictionaryAttrs())
     if (!isa<StringAttr>(attr.getValue()))
-      op->setAttr(attr.getName(), replacer.replace(attr.getValue()));
+      op->setDiscardableAttr(attr.getName(), replacer.replace(attr.getValue()));
 }
 
 void Normalizer::run() {

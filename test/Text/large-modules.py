@@ -43,9 +43,11 @@ result = run(re.sub(r'hlolite\.name = "[^"]+"', "my.note", mlir), "--emit=hlo")
 assert len(set(re.findall(r"(\S+) = f32", result.stdout))) == len(places)
 assert result.stderr.count("warning: HLO has no place for the attribute") == 1
 
-# An error in any piece leaves nothing written.
-for name in ("x0.1", "x350.1", "x699.1"):
+# Errors come in the order of the text, and leave nothing written.
+spoiled = ["x0.1", "x350.1", "x699.1"]
+for name in spoiled:
     named = f'hlolite.name = "{name}"'
-    result = run(mlir.replace(named, f'hlolite.metadata = "{{", {named}'), "--emit=hlo")
-    assert result.returncode == 1 and not result.stdout
-    assert f"error: {name} has " in result.stderr
+    mlir = mlir.replace(named, f'hlolite.metadata = "{{", {named}')
+result = run(mlir, "--emit=hlo")
+assert result.returncode == 1 and not result.stdout
+assert re.findall(r"error: (\S+) has ", result.stderr) == spoiled

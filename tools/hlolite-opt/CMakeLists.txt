@@ -12,6 +12,7 @@ target_compile_definitions(hlolite-opt PRIVATE
 hlolite_link_static(hlolite-opt MLIROptLib MLIRTransforms MLIRArithDialect
   MLIRControlFlowDialect MLIRFuncDialect MLIRMathDialect MLIRPDLDialect
   MLIRSCFDialect MLIRTensorDialect)
+# Each of these spares the loader work at every start.
 target_link_options(hlolite-opt PRIVATE -no-pie -static-libstdc++ -static-libgcc)
 set_target_properties(hlolite-opt PROPERTIES POSITION_INDEPENDENT_CODE OFF)
 
