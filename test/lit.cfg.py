@@ -26,6 +26,7 @@ config.environment["PYTHONPATH"] = os.pathsep.join(
     [str(source / "python"), str(source / "test" / "Inputs")]
 )
 if runtime := config.asan_runtime:
+    config.available_features.add("asan")
     # LLVM's own libraries and tools are not built with the sanitizer.
     config.environment["ASAN_OPTIONS"] = "allow_user_poisoning=0"
     config.environment["LD_LIBRARY_PATH"] = os.path.dirname(runtime)

@@ -59,7 +59,7 @@ void DiagnosticPrinter::print(Diagnostic &diagnostic) {
   size_t skipped = column > kWidth - kBefore ? column - kBefore : 0;
   StringRef line = file->getBuffer()
                        .drop_front(start.getPointer() - file->getBufferStart())
-                       .substr(skipped)
+                       .substr(skipped, kWidth + 2)
                        .take_until([](char c) { return c == '\n'; })
                        .rtrim('\r');
   std::string shown = line.take_front(kWidth).str();

@@ -5,6 +5,8 @@
 
 #include "llvm/ADT/SmallString.h"
 #include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/Signals.h"
 #include "llvm/Support/WithColor.h"
 
 #include <csignal>
@@ -20,19 +22,23 @@ static std::error_code writeAll(llvm::raw_fd_ostream &os, StringRef contents) {
   return problem;
 }
 
-static std::error_code replace(const Twine &path, StringRef contents,
+/// fs::TempFile would also fill in each `%` in the name of the folder.
+static std::error_code replace(StringRef path, StringRef contents,
                                std::optional<fs::perms> permissions) {
-  llvm::Expected<fs::TempFile> temporary =
-      fs::TempFile::create(path + ".%%%%%%.tmp");
-  if (!temporary)
-    return llvm::errorToErrorCode(temporary.takeError());
-  llvm::raw_fd_ostream os(temporary->FD, /*shouldClose=*/false);
-  std::error_code problem = writeAll(os, contents);
-  if (!problem && permissions)
-    problem = fs::setPermissions(temporary->FD, *permissions);
-  if (!problem)
-    return llvm::errorToErrorCode(temporary->keep(path));
-  llvm::consumeError(temporary->discard());
+  SmallString<256> name, temporary(llvm::sys::path::parent_path(path));
+  fs::createUniquePath("hlolite-%%%%%%%%.tmp", name, /*MakeAbsolute=*/false);
+  llvm::sys::path::append(temporary, name);
+  std::error_code problem;
+  llvm::raw_fd_ostream os(temporary, problem, fs::CD_CreateNew);
+  if (problem)
+    return problem;
+  llvm::sys::RemoveFileOnSignal(temporary);
+  if (permissions)
+    problem = fs::setPermissions(temporary, *permissions);
+  if (problem || (problem = writeAll(os, contents)) ||
+      (problem = fs::rename(temporary, path)))
+    (void)fs::remove(temporary);
+  llvm::sys::DontRemoveFileOnSignal(temporary);
   return problem;
 }
 

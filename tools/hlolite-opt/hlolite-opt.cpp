@@ -15,6 +15,7 @@
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/InitLLVM.h"
 #include "llvm/Support/Path.h"
+#include "llvm/Support/Signals.h"
 #include "llvm/Support/WithColor.h"
 
 #include <csignal>
@@ -74,6 +75,13 @@ static void registerMlirPasses() {
       /*optHandler=*/[](auto) {});
 }
 
+/// LLVM would abort, and ask for a bug report.
+static void exitForLackOfMemory(void *, const char *, bool) {
+  std::fputs("error: out of memory\n", stderr);
+  llvm::sys::RunInterruptHandlers();
+  std::_Exit(EXIT_FAILURE);
+}
+
 static bool isHelpFlag(StringRef argument) {
   return llvm::is_contained({"-h", "-help", "--help"}, argument);
 }
@@ -83,6 +91,7 @@ int main(int argc, char **argv) {
   runTwinForPlugins(argc, argv);
 #endif
   llvm::InitLLVM init(argc, argv, /*InstallPipeSignalExitHandler=*/false);
+  llvm::install_bad_alloc_error_handler(exitForLackOfMemory);
   // A closed pipe is reported like any other failure to write.
   std::signal(SIGPIPE, SIG_IGN);
 
