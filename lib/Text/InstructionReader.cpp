@@ -309,6 +309,14 @@ ParseResult ModuleReader::checkResult(InstructionOpInterface op,
     if (!isWithinLimits(*inferred))
       return emitErrorAbout(op) << "would yield a shape that is too large or "
                                    "too deeply nested";
+    // A short line can stand for megabytes.
+    constexpr size_t kMostInferredBytes = 128 << 20;
+    inferredBytes +=
+        printer.getText(*inferred, getShapeStyle(kUsualStyle)).size();
+    if (inferredBytes > kMostInferredBytes)
+      return emitErrorAbout(op)
+             << "brings the shapes that the text leaves out to more than "
+             << (kMostInferredBytes >> 20) << " MiB";
     op->getResult(0).setType(*inferred);
   }
   if (Type result = op->getResult(0).getType(); !spec.result.accepts(result))

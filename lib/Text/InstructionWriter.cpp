@@ -35,6 +35,9 @@ FailureOr<ModuleWriter::Line>
 ModuleWriter::beginLine(Operation *op, Location loc, Value value, Type shape,
                         StringRef name, StringRef opcode, bool isRoot) {
   Line line = {name, printer.getText(shape, getShapeStyle(plan.style))};
+  if (line.shape.empty() && !isWithinLimits(shape))
+    return emitError(loc)
+           << name << " has a shape that is too large or too deeply nested";
   if (line.shape.empty())
     return emitError(loc) << name << " has the type " << shape
                           << ", which HLO cannot express";

@@ -37,13 +37,15 @@ public:
   void printDimension(size_t dim, int64_t index);
 
 private:
-  void printElement();
+  void printElement(raw_ostream &out, size_t index) const;
 
   raw_ostream &os;
   DenseElementsAttr array;
   ArrayRef<int64_t> sizes;
   NumberFormat format;
   size_t printed = 0;
+  /// The text of each element, if they are all the same.
+  std::string splat;
 };
 
 } // namespace
@@ -138,29 +140,33 @@ ParseResult hlolite::parseLiteralText(Cursor &cursor, Type shape,
 
 ArrayPrinter::ArrayPrinter(raw_ostream &os, DenseElementsAttr array)
     : os(os), array(array), sizes(array.getType().getShape()),
-      format(array.getElementType()) {}
+      format(array.getElementType()) {
+  if (array.isSplat() && !array.empty()) {
+    llvm::raw_string_ostream out(splat);
+    printElement(out, 0);
+  }
+}
 
-void ArrayPrinter::printElement() {
-  size_t index = array.isSplat() ? 0 : printed++;
+void ArrayPrinter::printElement(raw_ostream &out, size_t index) const {
   auto printNumber = [&](size_t number) {
     uint64_t bits = 0;
     std::memcpy(&bits, &array.getRawData()[number * format.getBytes()],
                 format.getBytes());
-    format.print(os, bits);
+    format.print(out, bits);
   };
   Type element = array.getElementType();
   if (element.isInteger(1)) {
     bool bit = array.getValues<bool>()[index];
     if (sizes.empty() && element.isSignlessInteger())
-      os << (bit ? "true" : "false");
+      out << (bit ? "true" : "false");
     else
-      format.print(os, bit);
+      format.print(out, bit);
   } else if (isa<ComplexType>(element)) {
-    os << '(';
+    out << '(';
     printNumber(2 * index);
-    os << ", ";
+    out << ", ";
     printNumber(2 * index + 1);
-    os << ')';
+    out << ')';
   } else {
     printNumber(index);
   }
@@ -168,8 +174,13 @@ void ArrayPrinter::printElement() {
 
 void ArrayPrinter::printDimension(size_t dim, int64_t index) {
   size_t rank = sizes.size();
-  if (dim == rank)
-    return printElement();
+  if (dim == rank) {
+    if (splat.empty())
+      printElement(os, printed++);
+    else
+      os << splat;
+    return;
+  }
   bool isTight = dim + 1 == rank && (rank == 1 || sizes[dim] <= 1);
   os << (isTight ? "{" : "{ ");
   if (rank > 3 && dim > 0 && dim + 1 < rank)

@@ -141,6 +141,7 @@ private:
   Style style = kUsualStyle;
   Style observed = Style::None;
   unsigned depth = 0;
+  size_t inferredBytes = 0;
 
   TextMap<func::FuncOp> computations;
   DenseMap<StringAttr, func::FuncOp> symbols;

@@ -8,11 +8,11 @@ import resource
 import subprocess
 
 
-def run(text, *flags):
+def run(text, *flags, language="hlo"):
     def limit_stack():
         resource.setrlimit(resource.RLIMIT_STACK, (2 << 20, 2 << 20))
 
-    command = ["hlolite-opt", "--input-format=hlo", *flags]
+    command = ["hlolite-opt", f"--input-format={language}", *flags]
     return subprocess.run(
         command, input=text, capture_output=True, text=True, preexec_fn=limit_stack
     )
@@ -34,6 +34,14 @@ refused("p = f32[4294967296,4294967296] parameter(1)", "too large")
 refused("p = f32[99999999999999999999] parameter(1)", "does not fit in 64 bits")
 refused("t0 = tuple(x)" + "".join(f" t{i + 1} = tuple(t{i})" for i in range(200)), "too deeply")
 refused("t0 = tuple(x)" + "".join(f" t{i + 1} = tuple(t{i}, t{i})" for i in range(99)), "too large")
+doubled = "".join(f" t{i + 1} = tuple(t{i}, t{i})" for i in range(17))
+repeated = "".join(f" b{i} = opt-barrier(t17)" for i in range(200))
+refused(f"t0 = negate(x){doubled}{repeated}", "leaves out to more than 128 MiB")
+
+aliases = "".join(f"!t{i + 1} = tuple<!t{i}>\n" for i in range(DEEP))
+function = f"func.func @main(%x: !t{DEEP}) {{ return }}"
+result = run(f"!t0 = tensor<f32>\n{aliases}{function}", "--emit=hlo", language="mlir")
+assert result.returncode == 1 and "too deeply nested" in result.stderr, result.stderr[:300]
 
 LONG = 30_000
 chain = "".join(f"n{i + 1} = f32[] negate(n{i})\n" for i in range(LONG))
