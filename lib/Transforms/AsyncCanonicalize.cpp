@@ -94,26 +94,30 @@ AsyncCanonicalize::planRetargets(const AsyncAction &action,
                                  std::optional<Equivalence> &equivalence,
                                  Retargets &retargets) {
   auto starts = llvm::filter_to_vector(action.ops, llvm::IsaPred<AsyncStartOp>);
+  llvm::SmallDenseSet<Attribute> started(llvm::from_range,
+                                         llvm::map_range(starts, getCallee));
+  auto getClass = [&](Operation *op) {
+    return equivalence->getRepresentative(computations->lookup(getCallee(op)));
+  };
+  DenseMap<Operation *, Operation *> startByClass;
   for (Operation *op : action.ops) {
     FlatSymbolRefAttr callee = getCallee(op);
-    if (!callee ||
-        llvm::is_contained(llvm::map_range(starts, getCallee), callee))
+    if (!callee || started.contains(callee))
       continue;
     if (!equivalence)
       equivalence.emplace(*computations);
-    auto *start = llvm::find_if(starts, [&](Operation *candidate) {
-      return equivalence->areEquivalent(
-          computations->lookup(getCallee(candidate)),
-          computations->lookup(callee));
-    });
-    if (start == starts.end())
+    if (startByClass.empty())
+      for (Operation *start : starts)
+        startByClass.try_emplace(getClass(start), start);
+    Operation *start = startByClass.lookup(getClass(op));
+    if (!start)
       return pointAt(emitErrorAbout(op)
                          << "wraps " << callee.getValue()
                          << ", which is not equivalent to "
                          << getCallee(starts.front()).getValue()
                          << " of its start " << describe(starts.front()),
                      starts.front());
-    retargets.emplace_back(op, getCallee(*start));
+    retargets.emplace_back(op, getCallee(start));
   }
   return success();
 }

@@ -232,6 +232,9 @@ void BitcastDecompose::runOnOperation() {
   if (seeds.empty())
     return markAllAnalysesPreserved();
 
+  // The driver starts at the back. From the front, the users of a chain that
+  // cancels move only once.
+  std::reverse(seeds.begin(), seeds.end());
   Names names(getOperation());
   RewritePatternSet patterns(&getContext());
   patterns.add<DecomposeBitcast>(&getContext(), names, numDecomposed,

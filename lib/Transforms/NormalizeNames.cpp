@@ -4,6 +4,7 @@
 #include "HloLite/Transforms/Passes.h"
 
 #include "HloLite/Analysis/Computations.h"
+#include "Transforms/InstructionCache.h"
 #include "Transforms/StructuralOrder.h"
 #include "mlir/IR/AttrTypeSubElements.h"
 
@@ -84,8 +85,9 @@ static void reorder(Block &body, ArrayRef<Operation *> order) {
   SmallVector<ControlEdgeOp> edges(body.getOps<ControlEdgeOp>());
   for (Operation *op : order)
     op->moveBefore(body.getTerminator());
+  InstructionCache instructions;
   for (ControlEdgeOp edge : llvm::reverse(edges))
-    edge->moveAfter(getInstruction(edge.getSuccessor()));
+    edge->moveAfter(instructions.get(edge.getSuccessor()));
 }
 
 /// The suffix has no digits, which XLA would take for a number and respell, and

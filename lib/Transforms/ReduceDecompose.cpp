@@ -5,6 +5,7 @@
 #include "HloLite/Dialect/Layout.h"
 #include "HloLite/Transforms/Passes.h"
 #include "HloLite/Transforms/Rewriting.h"
+#include "Transforms/InstructionCache.h"
 
 namespace mlir::hlolite {
 #define GEN_PASS_DEF_REDUCEDECOMPOSEPASS
@@ -144,7 +145,7 @@ struct ReduceDecompose::AlignInputs : Pattern {
       if (!copy) {
         copy = derive<CopyOp>(rewriter, reduce, reorder(input.getType(), order),
                               input);
-        Operation *source = getInstruction(input);
+        Operation *source = instructions.get(input);
         setSharding(copy.getDefiningOp(),
                     source ? getAnnotation(source, kShardingAttr) : "");
         ++pass.numInputsCopied;
@@ -153,6 +154,8 @@ struct ReduceDecompose::AlignInputs : Pattern {
     }
     return success();
   }
+
+  mutable InstructionCache instructions;
 };
 
 /// reduce -> convert => reduce -> convert -> copy

@@ -55,6 +55,7 @@ LogicalResult hlolite::writeReport(StringRef output, MLIRContext *context,
   }
   if (error)
     return emitError(UnknownLoc::get(context))
-           << "cannot write " << output << ": " << error.message();
+           << "cannot write " << (output == "-" ? "to stdout" : output) << ": "
+           << error.message();
   return success();
 }

@@ -267,7 +267,7 @@ void RuleRewriter::apply(Block &steps, Operation *root,
   bool isNew = replacement &&
                llvm::is_contained(draft.created, replacement.getDefiningOp());
   Operation *source =
-      replacement && !isNew ? getInstruction(replacement) : nullptr;
+      replacement && !isNew ? instructions.get(replacement) : nullptr;
   StringRef sharding = getAnnotation(root, kShardingAttr);
   bool losesSharding =
       !isNew && !sharding.empty() &&

@@ -5,6 +5,7 @@
 #define HLOLITE_LIB_TRANSFORMS_RULEREWRITER_H
 
 #include "HloLite/Transforms/Rewriting.h"
+#include "Transforms/InstructionCache.h"
 #include "mlir/Dialect/PDL/IR/PDLOps.h"
 
 namespace mlir::hlolite {
@@ -36,6 +37,7 @@ private:
   void annotate(Operation *op, Operation *root, bool replacesRoot);
 
   Names names;
+  InstructionCache instructions;
   SymbolTableCollection symbols;
   /// For each new op, the name of the instruction that it goes back to.
   DenseMap<Operation *, StringAttr> stems;

@@ -3,6 +3,8 @@
 
 #include "Transforms/StructuralOrder.h"
 
+#include "Transforms/InstructionCache.h"
+
 using namespace mlir;
 using namespace mlir::hlolite;
 using llvm::stable_hash_combine;
@@ -76,14 +78,15 @@ bool hlolite::isPlainGraph(func::FuncOp computation) {
   auto isDefined = [&](Value value) {
     return !waiting.contains(value) || marked.contains(value);
   };
+  InstructionCache instructions;
   return llvm::all_of(body.without_terminator(), [&](Operation &op) {
     if (isa<ParameterOp>(op))
       return marked.insert(getValue(&op)).second;
     if (auto edge = dyn_cast<ControlEdgeOp>(op)) {
       if (!isa<BlockArgument>(edge.getSuccessor()))
         return true;
-      Operation *first = getInstruction(edge.getPredecessor());
-      Operation *second = getInstruction(edge.getSuccessor());
+      Operation *first = instructions.get(edge.getPredecessor());
+      Operation *second = instructions.get(edge.getSuccessor());
       return first && second && first->isBeforeInBlock(second);
     }
     return op.getNumResults() == 1 && op.getNumRegions() == 0 &&
