@@ -216,25 +216,28 @@ DecomposeBitcast::matchAndRewrite(BitcastOp op,
 
 void BitcastDecompose::runOnOperation() {
   auto &computations = getAnalysis<Computations>();
-  SmallVector<Operation *> seeds;
+  SmallVector<Operation *> seeds, cancelling;
   for (func::FuncOp computation : computations.getOnThreads(executionThreads)) {
     if (!computations.isFusionBody(computation))
       continue;
     computation.walk([&](BitcastOp op) {
       if (!isExpensive(op))
         return;
-      if (plan(getArray(op.getOperand()), getArray(op)))
-        seeds.push_back(op);
-      else
+      if (!plan(getArray(op.getOperand()), getArray(op)))
         ++numLeft;
+      else if (std::optional<Stretch> best = findBestStretch(op);
+               best && best->steps.empty())
+        cancelling.push_back(op);
+      else
+        seeds.push_back(op);
     });
   }
-  if (seeds.empty())
+  if (seeds.empty() && cancelling.empty())
     return markAllAnalysesPreserved();
 
-  // The driver starts at the back. From the front, the users of a chain that
-  // cancels move only once.
-  std::reverse(seeds.begin(), seeds.end());
+  // The driver starts at the back. Those that cancel go first and from the
+  // front, or the users of a chain of them would move once for each link.
+  llvm::append_range(seeds, llvm::reverse(cancelling));
   Names names(getOperation());
   RewritePatternSet patterns(&getContext());
   patterns.add<DecomposeBitcast>(&getContext(), names, numDecomposed,
