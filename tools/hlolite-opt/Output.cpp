@@ -5,6 +5,7 @@
 
 #include "llvm/ADT/SmallString.h"
 #include "llvm/Support/FileSystem.h"
+#include "llvm/Support/FileUtilities.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Signals.h"
 #include "llvm/Support/WithColor.h"
@@ -32,14 +33,13 @@ static std::error_code replace(StringRef path, StringRef contents,
   llvm::raw_fd_ostream os(temporary, problem, fs::CD_CreateNew);
   if (problem)
     return problem;
+  llvm::FileRemover remover(temporary);
   llvm::sys::RemoveFileOnSignal(temporary);
-  if (permissions)
-    problem = fs::setPermissions(temporary, *permissions);
-  if (problem || (problem = writeAll(os, contents)) ||
-      (problem = fs::rename(temporary, path)))
-    (void)fs::remove(temporary);
-  llvm::sys::DontRemoveFileOnSignal(temporary);
-  return problem;
+  if ((permissions &&
+       (problem = fs::setPermissions(temporary, *permissions))) ||
+      (problem = writeAll(os, contents)))
+    return problem;
+  return fs::rename(temporary, path);
 }
 
 static std::error_code write(StringRef path, StringRef contents) {
