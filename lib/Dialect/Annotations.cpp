@@ -5,6 +5,7 @@
 
 #include "Dialect/FindAnnotation.h"
 #include "Dialect/OpSpec.h"
+#include "Dialect/Verbatim.h"
 #include "HloLite/Dialect/Ops.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/ConvertUTF.h"
@@ -203,39 +204,32 @@ int64_t hlolite::getDeviceCount(Operation *op, StringRef name) {
 // Strings and fields in verbatim text
 //===----------------------------------------------------------------------===//
 
-/// The length of the value at the start of `text`.
-static size_t measureValue(StringRef text) {
-  unsigned depth = 0;
-  bool inString = false;
-  for (size_t i = 0; i < text.size(); ++i) {
-    char c = text[i];
-    if (inString && c == '\\')
-      ++i;
-    else if (c == '"')
-      inString = !inString;
-    else if (inString)
-      continue;
-    else if (depth == 0 && (c == '}' || c == ',' || llvm::isSpace(c)))
-      return i;
-    else if (c == '{')
-      ++depth;
-    else if (c == '}')
-      --depth;
+/// The length of a `=` and the value after it, at the start of `text`.
+static size_t measureAssignment(StringRef text) {
+  size_t length = measureAtom(text);
+  if (length == 1)
+    length = text.size() - text.drop_front().ltrim().size();
+  for (StringRef rest; !(rest = text.drop_front(length)).empty();) {
+    if (rest[0] == '}' || rest[0] == ',' || llvm::isSpace(rest[0]))
+      break;
+    length += rest[0] == '{' ? takeBraces(rest).size() : measureAtom(rest);
   }
-  return text.size();
+  return length;
 }
 
 std::optional<std::string> hlolite::findField(StringRef text, StringRef key) {
   text = text.drop_until([](char c) { return c == '{'; }).substr(1);
   while (text.contains('=')) {
-    auto [field, rest] = text.ltrim(", \t\n").split('=');
-    rest = rest.ltrim();
-    StringRef value = rest.take_front(measureValue(rest));
-    text = rest.drop_front(value.size());
-    if (field != key)
+    StringRef field = text.take_front(text.find('='));
+    text = text.drop_front(field.size());
+    StringRef value = text.slice(1, measureAssignment(text));
+    text = text.drop_front(value.size() + 1);
+    if (field.ltrim(", \t\n") != key)
       continue;
-    if (value.consume_front("\"") && value.consume_back("\""))
-      return unescape(value);
+    value = value.ltrim();
+    if (value.size() >= 2 && value.front() == value.back() &&
+        (value.front() == '"' || value.front() == '\''))
+      return unescape(value.drop_front().drop_back());
     return value.str();
   }
   return std::nullopt;

@@ -3,38 +3,11 @@
 
 #include "Dialect/Sharding.h"
 
+#include "Dialect/Verbatim.h"
 #include "llvm/ADT/SmallVector.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace mlir;
-
-/// The length of the string, the comment or else the character that `text`
-/// starts with.
-static size_t measureAtom(StringRef text) {
-  auto upTo = [&](StringRef end) {
-    return std::min(text.find(end, 2), text.size() - end.size()) + end.size();
-  };
-  if (text.starts_with("/*"))
-    return upTo("*/");
-  if (text.starts_with("//"))
-    return upTo("\n");
-  if (text.front() != '"')
-    return 1;
-  size_t close = 1;
-  while (close < text.size() && text[close] != '"')
-    close += text[close] == '\\' ? 2 : 1;
-  return std::min(close + 1, text.size());
-}
-
-/// The braces that `text` starts with, and all between them.
-static StringRef takeBraces(StringRef text) {
-  size_t length = 0, depth = 0;
-  do {
-    depth += (text[length] == '{') - (text[length] == '}');
-    length += measureAtom(text.drop_front(length));
-  } while (depth != 0 && length < text.size());
-  return text.take_front(length);
-}
 
 std::optional<SmallVector<StringRef>>
 hlolite::getLeafShardings(StringRef sharding) {
@@ -53,14 +26,18 @@ std::string hlolite::dropShardingMetadata(StringRef sharding) {
   constexpr StringLiteral kKey = " metadata=";
   std::string kept;
   while (!sharding.empty()) {
-    size_t length = measureAtom(sharding);
-    if (sharding.starts_with(kKey) &&
-        sharding.drop_front(kKey.size()).starts_with("{"))
-      length =
-          kKey.size() + takeBraces(sharding.drop_front(kKey.size())).size();
-    else
+    if (!sharding.starts_with(kKey) ||
+        !sharding.drop_front(kKey.size()).starts_with("{")) {
+      size_t length = measureAtom(sharding);
       kept += sharding.take_front(length);
-    sharding = sharding.drop_front(length);
+      sharding = sharding.drop_front(length);
+      continue;
+    }
+    sharding = sharding.drop_front(kKey.size());
+    sharding = sharding.drop_front(takeBraces(sharding).size());
+    // What stood on either side must not run together.
+    if (!sharding.starts_with("}") && !sharding.starts_with(" "))
+      kept += ' ';
   }
   return kept;
 }

@@ -158,6 +158,8 @@ ParseResult Cursor::skipValue(bool isJson) {
         next = before;
         break;
       }
+      if (!isJson && next == before && isAdjacent("/*"))
+        return expected("a value");
     } else if (depth != 0) {
       depth += c == *open;
       depth -= c == (*open == '{' ? '}' : *open == '[' ? ']' : ')');
