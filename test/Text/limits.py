@@ -43,6 +43,18 @@ function = f"func.func @main(%x: !t{DEEP}) {{ return }}"
 result = run(f"!t0 = tensor<f32>\n{aliases}{function}", "--emit=hlo", language="mlir")
 assert result.returncode == 1 and "too deeply nested" in result.stderr, result.stderr[:300]
 
+for opener in ["[", "{a = ", "tuple<", "() -> (", "tuple<() -> ", '["]", // ]\n']:
+    result = run(f"\nmodule attributes {{a.b = {opener * DEEP}", language="mlir")
+    assert result.returncode == 1, (opener, result.returncode)
+    assert re.match(r"<stdin>:\d+:\d+: error: .*only 1024 deep", result.stderr), result.stderr[:300]
+assert run("\n" + "[" * DEEP, language="mlir").stderr.startswith("<stdin>:2:1025:")
+
+# At the limit, and with many brackets that open nothing.
+shallow = ["[" * 1022 + "]" * 1022, '"\\"' + "(" * DEEP + '"', "1 // " + "(" * DEEP + "\n"]
+shallow += ["affine_set<(d0) : (d0 <= 1)>"] * 2000
+result = run(f"module attributes {{a.b = [{', '.join(shallow)}]}} {{}}", language="mlir")
+assert result.returncode == 0, result.stderr[:300]
+
 LONG = 30_000
 chain = "".join(f"n{i + 1} = f32[] negate(n{i})\n" for i in range(LONG))
 calls = "".join(

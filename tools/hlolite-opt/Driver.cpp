@@ -8,6 +8,7 @@
 #include "HloLite/Dialect/Annotations.h"
 #include "HloLite/Text/Notation.h"
 #include "HloLite/Text/Reader.h"
+#include "Nesting.h"
 #include "Output.h"
 #include "mlir/Bytecode/BytecodeReader.h"
 #include "mlir/Bytecode/BytecodeWriter.h"
@@ -197,6 +198,9 @@ LogicalResult hlolite::run(Job job, DialectRegistry &registry,
   prepareHeap((*input)->getBufferSize());
   if (!job.inputFormat)
     job.inputFormat = detectFormat(**input);
+  if (job.inputFormat == Format::Mlir && !isBytecode(**input) &&
+      failed(checkMlirNesting(**input)))
+    return failure();
   if (config.shouldEmitBytecode() && job.outputFormat == Format::Hlo) {
     llvm::WithColor::error() << "--emit-bytecode writes MLIR, not HLO\n";
     return failure();
