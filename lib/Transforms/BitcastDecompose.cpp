@@ -147,6 +147,12 @@ struct BitcastDecompose
 
 } // namespace
 
+/// Whether a transpose can take over the attributes of `op`.
+static bool canBecomeTranspose(BitcastOp op) {
+  auto unknown = op->getAttrOfType<DictionaryAttr>(kUnknownAttr);
+  return !unknown || !unknown.contains("dimensions");
+}
+
 /// Takes in a neighbour only where that saves a step. Planning across it beats
 /// composing afterwards, because a plan is not the only one of its length.
 static std::optional<Stretch> findBestStretch(BitcastOp op) {
@@ -167,7 +173,8 @@ static std::optional<Stretch> findBestStretch(BitcastOp op) {
       Value source = first->getOperand(0);
       std::optional<Steps> steps =
           plan(getArray(source), getArray(last->getResult(0)));
-      if (!steps || (steps->empty() && !canForward(last, source)))
+      if (!steps || (steps->empty() && !canForward(last, source)) ||
+          (steps->size() == 1 && !canBecomeTranspose(op)))
         continue;
       Stretch stretch = {first, last, *steps};
       if (!best || getGrowth(stretch) < getGrowth(*best))
@@ -223,10 +230,12 @@ void BitcastDecompose::runOnOperation() {
     computation.walk([&](BitcastOp op) {
       if (!isExpensive(op))
         return;
-      if (!plan(getArray(op.getOperand()), getArray(op)))
+      std::optional<Stretch> best =
+          plan(getArray(op.getOperand()), getArray(op)) ? findBestStretch(op)
+                                                        : std::nullopt;
+      if (!best)
         ++numLeft;
-      else if (std::optional<Stretch> best = findBestStretch(op);
-               best && best->steps.empty())
+      else if (best->steps.empty())
         cancelling.push_back(op);
       else
         seeds.push_back(op);

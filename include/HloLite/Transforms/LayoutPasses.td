@@ -28,8 +28,9 @@ def BitcastDecomposePass : HloLite_Pass<"bitcast-decompose"> {
     sharding goes to the last step, and to all if it refers to no dimension.
 
     Bitcasts of tuples and of dynamic shapes are left alone. So are, and counted
-    in `bitcasts-left`, those that change the element type or count, and those
-    whose tiles, element size or memory space would make the rewrite untrue.
+    in `bitcasts-left`, those that change the element type or count, those
+    whose tiles, element size or memory space would make the rewrite untrue, and
+    those with an unknown attribute that would clash with the transpose's own.
   }];
   let options = [HloLite_ThreadsOption];
   let statistics = [
