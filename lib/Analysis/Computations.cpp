@@ -15,25 +15,52 @@ Computations::Computations(Operation *module)
     indexByOp[computation] = index;
   }
   findCalls();
+  findOutsideUsers(module);
   sortCalleesFirst();
   assignThreads();
   chooseEntry();
 }
 
+/// Names inside another symbol table mean that table's symbols.
+template <typename Root, typename Visit>
+static void walkInScope(Root &root, Visit visit) {
+  root.template walk<WalkOrder::PreOrder>([&](Operation *op) {
+    visit(op);
+    return op->getNumRegions() != 0 && op->hasTrait<OpTrait::SymbolTable>()
+               ? WalkResult::skip()
+               : WalkResult::advance();
+  });
+}
+
 void Computations::findCalls() {
   for (auto [computation, node] : llvm::zip(all, nodes))
-    computation.getBody().walk<WalkOrder::PreOrder>(
-        [&, &node = node](Operation *op) {
-          forEachCallee(op, [&](FlatSymbolRefAttr name) {
-            auto callee = indexByName.find(name.getAttr());
-            if (callee == indexByName.end())
-              return;
-            nodes[callee->second].callers.push_back(op);
-            node.callees.push_back(callee->second);
-            if (node.calls.empty() || node.calls.back() != op)
-              node.calls.push_back(op);
-          });
-        });
+    walkInScope(computation.getBody(), [&, &node = node](Operation *op) {
+      forEachCallee(op, [&](FlatSymbolRefAttr name) {
+        auto callee = indexByName.find(name.getAttr());
+        if (callee == indexByName.end())
+          return;
+        nodes[callee->second].callers.push_back(op);
+        node.callees.push_back(callee->second);
+        if (node.calls.empty() || node.calls.back() != op)
+          node.calls.push_back(op);
+      });
+    });
+}
+
+void Computations::findOutsideUsers(Operation *module) {
+  auto addUser = [&](Operation *op) {
+    forEachCallee(op, [&](FlatSymbolRefAttr name) {
+      if (auto used = indexByName.find(name.getAttr());
+          used != indexByName.end())
+        nodes[used->second].outsideUser = op;
+    });
+  };
+  addUser(module);
+  for (Operation &op : module->getRegion(0).getOps())
+    if (isa<func::FuncOp>(op))
+      addUser(&op);
+    else
+      walkInScope(op, addUser);
 }
 
 void Computations::sortCalleesFirst() {
@@ -117,6 +144,16 @@ func::FuncOp Computations::lookup(FlatSymbolRefAttr name) const {
 
 ArrayRef<Operation *> Computations::getCallers(func::FuncOp computation) const {
   return getNode(computation).callers;
+}
+
+Operation *Computations::getOutsideUser(func::FuncOp computation) const {
+  return getNode(computation).outsideUser;
+}
+
+Operation *Computations::getOnlyCaller(func::FuncOp computation) const {
+  const Node &node = getNode(computation);
+  return node.callers.size() == 1 && !node.outsideUser ? node.callers.front()
+                                                       : nullptr;
 }
 
 ArrayRef<Operation *> Computations::getCalls(func::FuncOp computation) const {

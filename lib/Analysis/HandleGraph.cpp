@@ -65,7 +65,8 @@ HandleGraph::HandleGraph(Operation *module) : computations(module) {
 
 static bool hasUnknownCallers(func::FuncOp function,
                               const Computations &computations) {
-  return !function.isPrivate() || computations.getCallers(function).empty();
+  return !function.isPrivate() || computations.getCallers(function).empty() ||
+         computations.getOutsideUser(function);
 }
 
 void HandleGraph::numberResources(DenseMap<Value, int64_t> &idByValue) {

@@ -28,8 +28,15 @@ static CallerOpInterface asCaller(Operation *op) {
 
 void hlolite::forEachCallee(Operation *op,
                             function_ref<void(FlatSymbolRefAttr)> visit) {
-  if (!isa_and_present<HloLiteDialect>(op->getDialect()))
-    return visitReferences(op->getAttrDictionary(), visit);
+  if (!isa_and_present<HloLiteDialect>(op->getDialect())) {
+    auto function = dyn_cast<func::FuncOp>(op);
+    if (!function)
+      return visitReferences(op->getAttrDictionary(), visit);
+    // The same, without interning a dictionary for each of many functions.
+    visitReferences(function.getArgAttrsAttr(), visit);
+    visitReferences(function.getResAttrsAttr(), visit);
+    return visitReferences(op->getRawDictionaryAttrs(), visit);
+  }
   if (asCaller(op))
     for (const AttributeSpec &spec :
          cast<InstructionOpInterface>(op).getSpec().attributes)

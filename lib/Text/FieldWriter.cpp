@@ -29,7 +29,7 @@ LogicalResult ModuleWriter::writeCallees(Operation *op, Attribute callees) {
   }
   func::FuncOp callee =
       plan.computations.lookup(cast<FlatSymbolRefAttr>(callees));
-  if (!callee || !isa<func::FuncOp>(op->getParentOp()))
+  if (!callee || isa<ModuleOp>(op))
     return emitErrorAbout(op) << "cannot refer to " << callees << " in HLO";
   writeName(plan.names.ofComputation(callee));
   return success();

@@ -45,9 +45,8 @@ static std::vector<Piece> divide(WritingPlan &plan) {
   constexpr size_t kOpsInPiece = 4096;
   std::vector<Piece> pieces(1);
   for (func::FuncOp computation : plan.computations.getCalleesFirst()) {
-    ArrayRef<Operation *> callers = plan.computations.getCallers(computation);
-    auto start =
-        callers.size() == 1 ? dyn_cast<AsyncStartOp>(callers[0]) : nullptr;
+    auto start = dyn_cast_if_present<AsyncStartOp>(
+        plan.computations.getOnlyCaller(computation));
     if (start && isSaidByStart(computation, start)) {
       plan.wrappedOps[start] = &computation.front().front();
       continue;

@@ -300,9 +300,7 @@ LogicalResult ApplyPatterns::run() {
   for (func::FuncOp computation : now.getCalleesFirst()) {
     if (!changed.contains(computation))
       continue;
-    ArrayRef<Operation *> callers = now.getCallers(computation);
-    auto fusion =
-        callers.size() == 1 ? dyn_cast<FusionOp>(callers[0]) : nullptr;
+    auto fusion = dyn_cast_if_present<FusionOp>(now.getOnlyCaller(computation));
     if (fusion && dropUnusedParameters(computation, fusion))
       changed.insert(fusion->getParentOp());
     if (now.isAsyncBody(computation) &&

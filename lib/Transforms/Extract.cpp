@@ -146,6 +146,17 @@ static void keepOnlyCallees(ModuleOp module, func::FuncOp entry) {
       computation.setPrivate();
 }
 
+static LogicalResult checkReferences(const Computations &computations) {
+  if (Operation *call = computations.getRecursiveCall())
+    return emitErrorAbout(call)
+           << "is a recursive call, which -extract cannot follow";
+  for (func::FuncOp computation : computations.getAll())
+    if (computations.getOutsideUser(computation))
+      return emitErrorAbout(computation)
+             << "is used outside any function, which -extract cannot follow";
+  return success();
+}
+
 static void updateHeader(ModuleOp module, func::FuncOp entry) {
   for (StringRef key :
        {"input_output_alias", "buffer_donor", "alias_passthrough_params",
@@ -232,10 +243,8 @@ void Extract::runOnOperation() {
                             "a function without branches or regions";
     return signalPassFailure();
   }
-  if (Operation *call = getAnalysis<Computations>().getRecursiveCall()) {
-    emitErrorAbout(call) << "is a recursive call, which -extract cannot follow";
+  if (failed(checkReferences(getAnalysis<Computations>())))
     return signalPassFailure();
-  }
 
   Selection selection = select(root, height);
   while (Operation *next = getNextStep(root))

@@ -40,6 +40,8 @@ private:
   SmallVector<Call> renameInstructions(func::FuncOp computation, Label label);
   Label getSignature(func::FuncOp computation);
   std::pair<std::string, Label> identifyCallee(const Call &call);
+  bool keepsName(func::FuncOp computation) const;
+  bool isMainTaken() const;
   void renameFrom(func::FuncOp top, StringRef stem, Label label);
   SmallVector<func::FuncOp> getUncalled();
   void updateReferences(Operation *op);
@@ -175,6 +177,18 @@ std::pair<std::string, Label> Normalizer::identifyCallee(const Call &call) {
   return {"shared", calleeLabels.next(getSignature(callee))};
 }
 
+/// Other modules know public functions and declarations by their names.
+bool Normalizer::keepsName(func::FuncOp computation) const {
+  return computation.isPublic() || computation.isExternal() ||
+         computations.getOutsideUser(computation);
+}
+
+bool Normalizer::isMainTaken() const {
+  Operation *holder = SymbolTable::lookupSymbolIn(module, "main");
+  auto function = dyn_cast_if_present<func::FuncOp>(holder);
+  return holder && (!function || keepsName(function));
+}
+
 /// Renames `top` and all that it calls, at any depth.
 void Normalizer::renameFrom(func::FuncOp top, StringRef stem, Label label) {
   // Each computation on the path, with its remaining calls, the next one last.
@@ -184,10 +198,10 @@ void Normalizer::renameFrom(func::FuncOp top, StringRef stem, Label label) {
   };
   auto enter = [&](func::FuncOp computation, StringRef stem, Label label) {
     StringAttr name = computation.getSymNameAttr();
-    // Other modules know public functions and declarations by their names.
-    if (computation == computations.getEntry())
+    if (computation == computations.getEntry() &&
+        !computations.getOutsideUser(computation) && !isMainTaken())
       newComputationNames[name] = StringAttr::get(module.getContext(), "main");
-    else if (computation.isPublic() || computation.isExternal())
+    else if (keepsName(computation))
       newComputationNames[name] = name;
     else
       newComputationNames[name] = makeName(stem, label);

@@ -181,13 +181,18 @@ static LogicalResult checkAllReached(const HandleGraph &graph,
   for (const FunctionPlan &function : plan.functions)
     reached.insert(function.function);
   const Computations &computations = graph.getComputations();
-  for (func::FuncOp function : computations.getAll())
-    if (stateful.contains(function) && !function.isPrivate() &&
-        !reached.contains(function))
+  for (func::FuncOp function : computations.getAll()) {
+    if (!stateful.contains(function))
+      continue;
+    if (computations.getOutsideUser(function))
+      return emitErrorAbout(function)
+             << "has state, and is used outside any function";
+    if (!function.isPrivate() && !reached.contains(function))
       return emitErrorAbout(function)
              << "is public and has state, but HLO has one entry computation, "
                 "and that is "
              << computations.getEntry().getName();
+  }
   return success();
 }
 

@@ -162,7 +162,8 @@ const DataTypes::Stripped &DataTypes::strip(TupleType tuple) {
 bool Program::takeOver(func::FuncOp original) {
   if (!requested.insert(original).second)
     return false;
-  if (!llvm::all_of(computations.getCallers(original),
+  if (computations.getOutsideUser(original) ||
+      !llvm::all_of(computations.getCallers(original),
                     [&](Operation *op) { return stateful.isStateful(op); }))
     return false;
   result.replaced.push_back(original);

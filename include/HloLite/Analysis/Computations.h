@@ -37,6 +37,11 @@ public:
   func::FuncOp lookup(FlatSymbolRefAttr name) const;
   /// One entry for each reference, in module order.
   ArrayRef<Operation *> getCallers(func::FuncOp computation) const;
+  /// An op that refers to `computation` from outside all function bodies, like
+  /// a global with an initializer, or null. It is none of the callers.
+  Operation *getOutsideUser(func::FuncOp computation) const;
+  /// The op with the one reference to `computation`, if there is just one.
+  Operation *getOnlyCaller(func::FuncOp computation) const;
   /// The ops in `computation` that refer to a function, in block order.
   ArrayRef<Operation *> getCalls(func::FuncOp computation) const;
 
@@ -53,11 +58,13 @@ private:
     SmallVector<Operation *, 1> callers;
     SmallVector<Operation *, 0> calls;
     SmallVector<unsigned, 0> callees;
+    Operation *outsideUser = nullptr;
     StringAttr thread;
   };
 
   const Node &getNode(func::FuncOp computation) const;
   void findCalls();
+  void findOutsideUsers(Operation *module);
   void sortCalleesFirst();
   void assignThreads();
   void chooseEntry();

@@ -81,6 +81,10 @@ def NormalizeNamesPass : HloLite_Pass<"normalize-names"> {
     side effects. The entry computation is called `main`, and the module
     `normalized`. Metadata stays, so add `-strip-metadata` if source lines have
     moved.
+
+    In MLIR, other public functions keep their names, as do declarations and
+    functions that are used outside any function. If one of them is called
+    `main`, the entry is not.
   }];
 }
 
