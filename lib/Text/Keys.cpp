@@ -4,6 +4,7 @@
 #include "Text/Keys.h"
 
 #include "HloLite/Dialect/Ops.h"
+#include "Text/ValueParser.h"
 
 using namespace mlir;
 using namespace mlir::hlolite;
@@ -52,6 +53,31 @@ std::optional<Sugar> hlolite::findSugar(StringRef opcode) {
       base.starts_with("async-") || findOpcode(opcode))
     return std::nullopt;
   return Sugar{step, wrapped};
+}
+
+/// Whether `given`, which was kept as an unknown value, says `actual`.
+static bool spells(Attribute given, const AttributeSpec &spec,
+                   Attribute actual) {
+  auto text = dyn_cast<StringAttr>(given);
+  if (!text)
+    return given == actual;
+  Cursor cursor(text, given.getContext());
+  ShapeParser shapes;
+  Attribute value;
+  // XLA of 2022 also wrote the values that are now left out as defaults.
+  return !actual || (succeeded(parseValue(cursor, shapes, spec, value)) &&
+                     value == actual);
+}
+
+const AttributeSpec *
+hlolite::findContradictedKey(ArrayRef<NamedAttribute> repeated,
+                             InstructionOpInterface wrapped) {
+  for (NamedAttribute field : repeated)
+    if (auto [table, spec] =
+            findKey({wrapped.getSpec().attributes}, field.getName());
+        spec && !spells(field.getValue(), *spec, wrapped->getAttr(spec->name)))
+      return spec;
+  return nullptr;
 }
 
 bool hlolite::isReserved(StringRef name, MLIRContext *context) {

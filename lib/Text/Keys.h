@@ -42,6 +42,11 @@ struct Sugar {
 };
 std::optional<Sugar> findSugar(StringRef opcode);
 
+/// Of the keys that a `foo-done` repeats, the first for which its `foo` has
+/// another value, or null.
+const AttributeSpec *findContradictedKey(ArrayRef<NamedAttribute> repeated,
+                                         InstructionOpInterface wrapped);
+
 /// XLA marks each element of a list whose index is a multiple of this.
 inline constexpr size_t kIndexInterval = 5;
 

@@ -54,6 +54,13 @@ private:
     bool isWritten = false;
   };
 
+  /// The `foo` of a `foo-start`.
+  struct Wrapped {
+    const OpSpec *spec = nullptr;
+    /// Null if the start is out of sight.
+    InstructionOpInterface op = nullptr;
+  };
+
   /// The computation being written.
   struct Body {
     bool isEntry = false;
@@ -63,7 +70,7 @@ private:
     /// Those written so far, if there are control edges or operand shapes.
     DenseMap<Value, Line> lines;
     /// For the state of an action whose start was written as `foo-start`.
-    DenseMap<Value, const OpSpec *> wrappedOpcodes;
+    DenseMap<Value, Wrapped> wrappedByState;
   };
 
   /// Where the fields of one line come from.

@@ -2,7 +2,6 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "Text/ModuleReader.h"
-#include "Text/ValueParser.h"
 
 using namespace mlir;
 using namespace mlir::hlolite;
@@ -43,20 +42,6 @@ ParseResult ModuleReader::wrapInComputation(Body &body, Instruction &start,
   return finishBody(callee);
 }
 
-/// Whether `given`, which was kept as an unknown value, says `actual`.
-static bool spells(Attribute given, const AttributeSpec &spec,
-                   Attribute actual) {
-  auto text = dyn_cast<StringAttr>(given);
-  if (!text)
-    return given == actual;
-  Cursor cursor(text, given.getContext());
-  ShapeParser shapes;
-  Attribute value;
-  // XLA of 2022 also wrote the values that are now left out as defaults.
-  return !actual || (succeeded(parseValue(cursor, shapes, spec, value)) &&
-                     value == actual);
-}
-
 ParseResult ModuleReader::checkSugaredStep(Operation *step, Fields &fields,
                                            const OpSpec &wrapped) {
   // In 2022 an update or a done repeated the keys of the op that it wraps.
@@ -79,10 +64,8 @@ ParseResult ModuleReader::checkSugaredStep(Operation *step, Fields &fields,
     return refuse(emitErrorAbout(step)
                   << "is written as " << fields.sugar << ", but "
                   << describe(start) << " wraps something else");
-  for (NamedAttribute field : fields.unknown)
-    if (auto [table, spec] = findKey({wrapped.attributes}, field.getName());
-        spec && !spells(field.getValue(), *spec, op->getAttr(spec->name)))
-      return refuse(emitErrorAbout(step) << "has another " << spec->key
-                                         << " than " << describe(start));
+  if (const AttributeSpec *spec = findContradictedKey(fields.unknown, op))
+    return refuse(emitErrorAbout(step) << "has another " << spec->key
+                                       << " than " << describe(start));
   return success();
 }

@@ -46,18 +46,25 @@ std::optional<Sugar> ModuleWriter::getValidSugar(InstructionOpInterface op) {
   if (!isa<AsyncStartOp, AsyncUpdateOp, AsyncDoneOp>(op))
     return std::nullopt;
   std::optional<Sugar> sugar = getSpelledSugar(op);
-  const OpSpec *wrapped = nullptr;
+  Wrapped wrapped;
   if (isa<AsyncStartOp>(op)) {
-    wrapped = plan.wrappedOps.contains(op) ? sugar->wrapped : nullptr;
+    if (Operation *inner = plan.wrappedOps.lookup(op))
+      wrapped = {sugar->wrapped, cast<InstructionOpInterface>(inner)};
   } else if (Value state = op->getOperand(0);
              isa_and_present<AsyncStartOp, AsyncUpdateOp>(
                  state.getDefiningOp())) {
-    wrapped = body.wrappedOpcodes.lookup(state);
+    wrapped = body.wrappedByState.lookup(state);
   } else if (sugar) {
-    // Its start is out of sight.
-    wrapped = sugar->wrapped;
+    wrapped.spec = sugar->wrapped;
   }
   if (!isa<AsyncDoneOp>(op))
-    body.wrappedOpcodes[op->getResult(0)] = wrapped;
-  return sugar && sugar->wrapped == wrapped ? sugar : std::nullopt;
+    body.wrappedByState[op->getResult(0)] = wrapped;
+  if (!sugar || sugar->wrapped != wrapped.spec)
+    return std::nullopt;
+  auto repeated =
+      dyn_cast_if_present<DictionaryAttr>(findAnnotation(op, kUnknownAttr));
+  if (repeated && wrapped.op && !isa<AsyncStartOp>(op) &&
+      findContradictedKey(repeated.getValue(), wrapped.op))
+    return std::nullopt;
+  return sugar;
 }
