@@ -44,7 +44,7 @@ void ChosenNames::choose(const void *line, StringAttr given,
   fresh[line] = names.getFresh((isRefused(legal, context) ? "x" : "") + legal);
 }
 
-void ChosenNames::add(func::FuncOp computation) {
+size_t ChosenNames::add(func::FuncOp computation) {
   taken.clear();
   auto chooseFor = [&](Value value, StringAttr given, StringRef fallback) {
     choose(value.getAsOpaquePointer(), given, fallback);
@@ -54,6 +54,7 @@ void ChosenNames::add(func::FuncOp computation) {
     chooseFor(parameter, marker ? getInstructionName(marker) : nullptr,
               "parameter");
   }
+  size_t numOps = 0;
   for (Operation &op : computation.getOps()) {
     if (auto instruction = dyn_cast<InstructionOpInterface>(op)) {
       chooseFor(op.getResult(0), getInstructionName(&op),
@@ -69,6 +70,7 @@ void ChosenNames::add(func::FuncOp computation) {
     }
     ++numOps;
   }
+  return numOps;
 }
 
 StringRef ChosenNames::ofComputation(func::FuncOp computation) const {

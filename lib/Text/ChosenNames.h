@@ -16,10 +16,8 @@ class ChosenNames {
 public:
   ChosenNames(ModuleOp module, const Computations &computations);
 
-  /// Names the lines of `computation`.
-  void add(func::FuncOp computation);
-  /// In all that has been added.
-  size_t getNumOps() const { return numOps; }
+  /// Names the lines of `computation`, and returns how many ops it has.
+  size_t add(func::FuncOp computation);
 
   StringRef ofComputation(func::FuncOp computation) const;
   /// The line that holds the results of a call, or the operands of a return, if
@@ -31,7 +29,6 @@ public:
 private:
   void choose(const void *line, StringAttr given, StringRef fallback);
 
-  size_t numOps = 0;
   bool isFromHlo;
   MLIRContext *context;
   Names names;

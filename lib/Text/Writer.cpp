@@ -51,9 +51,7 @@ static std::vector<Piece> divide(WritingPlan &plan) {
       plan.wrappedOps[start] = &computation.front().front();
       continue;
     }
-    size_t before = plan.names.getNumOps();
-    plan.names.add(computation);
-    size_t numOps = plan.names.getNumOps() - before;
+    size_t numOps = plan.names.add(computation);
     if (pieces.back().numOps != 0 &&
         pieces.back().numOps + numOps > kOpsInPiece)
       pieces.emplace_back();
