@@ -52,7 +52,7 @@ void Computations::findOutsideUsers(Operation *module) {
     forEachCallee(op, [&](FlatSymbolRefAttr name) {
       if (auto used = indexByName.find(name.getAttr());
           used != indexByName.end())
-        nodes[used->second].outsideUser = op;
+        nodes[used->second].isUsedOutside = true;
     });
   };
   addUser(module);
@@ -146,14 +146,14 @@ ArrayRef<Operation *> Computations::getCallers(func::FuncOp computation) const {
   return getNode(computation).callers;
 }
 
-Operation *Computations::getOutsideUser(func::FuncOp computation) const {
-  return getNode(computation).outsideUser;
+bool Computations::isUsedOutside(func::FuncOp computation) const {
+  return getNode(computation).isUsedOutside;
 }
 
 Operation *Computations::getOnlyCaller(func::FuncOp computation) const {
   const Node &node = getNode(computation);
-  return node.callers.size() == 1 && !node.outsideUser ? node.callers.front()
-                                                       : nullptr;
+  return node.callers.size() == 1 && !node.isUsedOutside ? node.callers.front()
+                                                         : nullptr;
 }
 
 ArrayRef<Operation *> Computations::getCalls(func::FuncOp computation) const {

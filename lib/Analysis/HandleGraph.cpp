@@ -66,7 +66,7 @@ HandleGraph::HandleGraph(Operation *module) : computations(module) {
 static bool hasUnknownCallers(func::FuncOp function,
                               const Computations &computations) {
   return !function.isPrivate() || computations.getCallers(function).empty() ||
-         computations.getOutsideUser(function);
+         computations.isUsedOutside(function);
 }
 
 void HandleGraph::numberResources(DenseMap<Value, int64_t> &idByValue) {

@@ -151,7 +151,7 @@ static LogicalResult checkReferences(const Computations &computations) {
     return emitErrorAbout(call)
            << "is a recursive call, which -extract cannot follow";
   for (func::FuncOp computation : computations.getAll())
-    if (computations.getOutsideUser(computation))
+    if (computations.isUsedOutside(computation))
       return emitErrorAbout(computation)
              << "is used outside any function, which -extract cannot follow";
   return success();

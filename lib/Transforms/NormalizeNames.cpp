@@ -180,7 +180,7 @@ std::pair<std::string, Label> Normalizer::identifyCallee(const Call &call) {
 /// Other modules know public functions and declarations by their names.
 bool Normalizer::keepsName(func::FuncOp computation) const {
   return computation.isPublic() || computation.isExternal() ||
-         computations.getOutsideUser(computation);
+         computations.isUsedOutside(computation);
 }
 
 bool Normalizer::isMainTaken() const {
@@ -199,7 +199,7 @@ void Normalizer::renameFrom(func::FuncOp top, StringRef stem, Label label) {
   auto enter = [&](func::FuncOp computation, StringRef stem, Label label) {
     StringAttr name = computation.getSymNameAttr();
     if (computation == computations.getEntry() &&
-        !computations.getOutsideUser(computation) && !isMainTaken())
+        !computations.isUsedOutside(computation) && !isMainTaken())
       newComputationNames[name] = StringAttr::get(module.getContext(), "main");
     else if (keepsName(computation))
       newComputationNames[name] = name;

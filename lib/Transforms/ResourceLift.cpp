@@ -184,7 +184,7 @@ static LogicalResult checkAllReached(const HandleGraph &graph,
   for (func::FuncOp function : computations.getAll()) {
     if (!stateful.contains(function))
       continue;
-    if (computations.getOutsideUser(function))
+    if (computations.isUsedOutside(function))
       return emitErrorAbout(function)
              << "has state, and is used outside any function";
     if (!function.isPrivate() && !reached.contains(function))

@@ -109,7 +109,7 @@ unsigned hlolite::eraseOrphans(ModuleOp module,
   for (func::FuncOp computation :
        llvm::reverse(computations.getCalleesFirst())) {
     if (!suspects.contains(computation) || computation.isPublic() ||
-        computations.getOutsideUser(computation) ||
+        computations.isUsedOutside(computation) ||
         callersLost.lookup(computation) !=
             computations.getCallers(computation).size())
       continue;

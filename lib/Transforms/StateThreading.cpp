@@ -162,7 +162,7 @@ const DataTypes::Stripped &DataTypes::strip(TupleType tuple) {
 bool Program::takeOver(func::FuncOp original) {
   if (!requested.insert(original).second)
     return false;
-  if (computations.getOutsideUser(original) ||
+  if (computations.isUsedOutside(original) ||
       !llvm::all_of(computations.getCallers(original),
                     [&](Operation *op) { return stateful.isStateful(op); }))
     return false;

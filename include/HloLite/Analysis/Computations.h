@@ -37,9 +37,9 @@ public:
   func::FuncOp lookup(FlatSymbolRefAttr name) const;
   /// One entry for each reference, in module order.
   ArrayRef<Operation *> getCallers(func::FuncOp computation) const;
-  /// An op that refers to `computation` from outside all function bodies, like
-  /// a global with an initializer, or null. It is none of the callers.
-  Operation *getOutsideUser(func::FuncOp computation) const;
+  /// Whether an op refers to `computation` from outside all function bodies,
+  /// like a global with an initializer. That op is none of the callers.
+  bool isUsedOutside(func::FuncOp computation) const;
   /// The op with the one reference to `computation`, if there is just one.
   Operation *getOnlyCaller(func::FuncOp computation) const;
   /// The ops in `computation` that refer to a function, in block order.
@@ -58,7 +58,7 @@ private:
     SmallVector<Operation *, 1> callers;
     SmallVector<Operation *, 0> calls;
     SmallVector<unsigned, 0> callees;
-    Operation *outsideUser = nullptr;
+    bool isUsedOutside = false;
     StringAttr thread;
   };
 
