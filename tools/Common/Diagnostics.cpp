@@ -3,6 +3,7 @@
 
 #include "Common/Diagnostics.h"
 
+#include "HloLite/Support/Messages.h"
 #include "HloLite/Support/Unicode.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
@@ -26,7 +27,7 @@ static bool isShown(DiagnosticSeverity severity, VerbosityLevel level) {
 DiagnosticPrinter::DiagnosticPrinter(llvm::SourceMgr &sources,
                                      MLIRContext *context,
                                      const MlirOptMainConfig &config)
-    : SourceMgrDiagnosticHandler(sources, context) {
+    : SourceMgrDiagnosticHandler(sources, context, messages()) {
   setHandler([this, &config](Diagnostic &diagnostic) {
     if (!isShown(diagnostic.getSeverity(),
                  config.getDiagnosticVerbosityLevel()))

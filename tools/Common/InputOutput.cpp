@@ -4,6 +4,7 @@
 #include "Common/InputOutput.h"
 
 #include "HloLite/Support/Files.h"
+#include "HloLite/Support/Messages.h"
 #include "HloLite/Support/Unicode.h"
 #include "HloLite/Text/Reader.h"
 #include "mlir/Bytecode/BytecodeReader.h"
@@ -28,7 +29,7 @@ Format hlolite::detectFormat(const llvm::MemoryBuffer &input) {
 }
 
 LogicalResult hlolite::fail(const Twine &message) {
-  llvm::WithColor::error() << toPrintable(message.str()) << "\n";
+  llvm::WithColor::error(messages()) << toPrintable(message.str()) << "\n";
   return failure();
 }
 

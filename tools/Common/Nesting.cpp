@@ -3,6 +3,7 @@
 
 #include "Common/Nesting.h"
 
+#include "HloLite/Support/Messages.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/WithColor.h"
 
@@ -65,7 +66,7 @@ LogicalResult hlolite::checkMlirNesting(llvm::MemoryBufferRef file) {
   std::string place =
       llvm::formatv("{0}:{1}:{2}", file.getBufferIdentifier(),
                     before.count('\n') + 1, *offset - startOfLine + 1);
-  llvm::WithColor::error(llvm::errs(), place)
+  llvm::WithColor::error(messages(), place)
       << "brackets in MLIR can be nested only " << kMaxDepth << " deep\n";
   return failure();
 }

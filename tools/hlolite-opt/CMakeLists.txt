@@ -1,4 +1,5 @@
-add_library(HloLiteOptObjects OBJECT Driver.cpp Heap.cpp Help.cpp)
+add_library(HloLiteOptObjects OBJECT
+            Batch.cpp Driver.cpp FileList.cpp Heap.cpp Help.cpp Progress.cpp)
 hlolite_use_headers(HloLiteOptObjects)
 target_link_libraries(HloLiteOptObjects PRIVATE HloLiteToolObjects)
 

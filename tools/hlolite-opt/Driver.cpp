@@ -4,20 +4,18 @@
 #include "Driver.h"
 
 #include "Common/Diagnostics.h"
-#include "Common/MlirFile.h"
 #include "Common/Nesting.h"
 #include "Heap.h"
 #include "HloLite/Dialect/Annotations.h"
 #include "HloLite/Support/Files.h"
+#include "HloLite/Support/Messages.h"
 #include "HloLite/Text/Notation.h"
 #include "HloLite/Text/Reader.h"
 #include "HloLite/Transforms/Backstop.h"
 #include "mlir/Bytecode/BytecodeReader.h"
 #include "mlir/Debug/CLOptionsSetup.h"
 #include "mlir/Pass/PassManager.h"
-#include "mlir/Pass/PassRegistry.h"
 #include "mlir/Support/Timing.h"
-#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/BuryPointer.h"
 #include "llvm/Support/SourceMgr.h"
 
@@ -44,58 +42,38 @@ static bool isLowered(Operation *root) {
               .wasInterrupted();
 }
 
-namespace {
-
-class Driver {
-public:
-  Driver(const Job &job, DialectRegistry &registry,
-         const MlirOptMainConfig &config)
-      : job(job), config(config), context(registry) {}
-
-  LogicalResult run(const llvm::MemoryBuffer &input, raw_ostream &os);
-
-private:
-  LogicalResult runOnChunk(std::unique_ptr<llvm::MemoryBuffer> chunk,
-                           llvm::MemoryBufferRef file, raw_ostream &os);
-  OwningOpRef<Operation *> read(std::unique_ptr<llvm::MemoryBuffer> chunk,
-                                llvm::MemoryBufferRef file, MlirFile &mlir);
-  LogicalResult write(Operation *root, WriterOptions options, MlirFile &mlir,
-                      raw_ostream &os);
-
-  const Job &job;
-  const MlirOptMainConfig &config;
-  MLIRContext context;
-  /// The line on which the last chunk of a split file started.
-  size_t linesCounted = 0;
-  unsigned firstLine = 1;
-};
-
-} // namespace
-
-OwningOpRef<Operation *> Driver::read(std::unique_ptr<llvm::MemoryBuffer> chunk,
-                                      llvm::MemoryBufferRef file,
-                                      MlirFile &mlir) {
-  if (job.inputFormat == Format::Mlir)
-    return mlir.read(std::move(chunk), file, &context);
-  size_t offset = chunk->getBufferStart() - file.getBufferStart();
-  firstLine += file.getBuffer().slice(linesCounted, offset).count('\n');
-  linesCounted = offset;
-  return readHlo(chunk->getBuffer(), &context,
-                 {file.getBufferIdentifier(), firstLine}, job.readerOptions);
-}
-
-LogicalResult Driver::write(Operation *root, WriterOptions options,
-                            MlirFile &mlir, raw_ostream &os) {
-  if (job.outputFormat == Format::Mlir ||
-      (!job.outputFormat && isLowered(root)))
+static LogicalResult write(Operation *root, std::optional<Format> format,
+                           WriterOptions options, MlirFile &mlir,
+                           raw_ostream &os) {
+  if (format == Format::Mlir || (!format && isLowered(root)))
     return mlir.write(root, os);
   if (auto module = dyn_cast<ModuleOp>(root))
     return writeHlo(module, os, options);
   return root->emitOpError("is not a module, so it cannot be written as HLO");
 }
 
-LogicalResult Driver::runOnChunk(std::unique_ptr<llvm::MemoryBuffer> chunk,
-                                 llvm::MemoryBufferRef file, raw_ostream &os) {
+Driver::Driver(const Job &job, MLIRContext::Threading threading)
+    : job(job), config(job.config), context(job.registry, threading) {
+  context.allowUnregisteredDialects(config.shouldAllowUnregisteredDialects());
+  context.printOpOnDiagnostic(false);
+}
+
+OwningOpRef<Operation *> Driver::read(File &file, llvm::MemoryBufferRef chunk,
+                                      MlirFile &mlir) {
+  if (file.inputFormat == Format::Mlir)
+    return mlir.read(llvm::MemoryBuffer::getMemBuffer(chunk, false),
+                     file.contents, &context);
+  size_t offset = chunk.getBufferStart() - file.contents.getBufferStart();
+  file.firstLine +=
+      file.contents.getBuffer().slice(file.linesCounted, offset).count('\n');
+  file.linesCounted = offset;
+  return readHlo(chunk.getBuffer(), &context,
+                 {file.contents.getBufferIdentifier(), file.firstLine},
+                 job.readerOptions);
+}
+
+LogicalResult Driver::runOnChunk(File &file, llvm::MemoryBufferRef chunk,
+                                 raw_ostream &os) {
   DefaultTimingManager timingManager;
   applyDefaultTimingManagerCLOptions(timingManager);
   TimingScope timing = timingManager.getRootScope();
@@ -105,10 +83,7 @@ LogicalResult Driver::runOnChunk(std::unique_ptr<llvm::MemoryBuffer> chunk,
   context.disableMultithreading();
   TimingScope reading = timing.nest("Parser");
   MlirFile mlir(config);
-  auto readChunk = [&](MlirFile &into) {
-    return read(llvm::MemoryBuffer::getMemBuffer(*chunk, false), file, into);
-  };
-  OwningOpRef<Operation *> module = readChunk(mlir);
+  OwningOpRef<Operation *> module = read(file, chunk, mlir);
   reading.stop();
   context.enableMultithreading(isThreaded);
   if (!module ||
@@ -119,7 +94,7 @@ LogicalResult Driver::runOnChunk(std::unique_ptr<llvm::MemoryBuffer> chunk,
     (*module)->setAttr(kCopiesInsertedAttr, BoolAttr::get(&context, true));
   // The style of a module from HLO already says whether that had any ids.
   WriterOptions options = job.writerOptions;
-  options.asyncGroupIds |= job.outputFormat != Format::Mlir &&
+  options.asyncGroupIds |= file.outputFormat != Format::Mlir &&
                            !(*module)->hasAttr(kStyleAttr) &&
                            hasAsyncGroupIds(*module);
 
@@ -136,10 +111,10 @@ LogicalResult Driver::runOnChunk(std::unique_ptr<llvm::MemoryBuffer> chunk,
     return failure();
   Backstop backstop(passes, *module, [&] {
     MlirFile again(config);
-    return readChunk(again);
+    return read(file, chunk, again);
   });
   if (failed(passes.run(*module)) || failed(backstop.verify()) ||
-      (values && failed(values->finish(llvm::errs()))))
+      (values && failed(values->finish(messages()))))
     return failure();
   if (!config.getReproducerFilename().empty()) {
     // MLIR would write it in place.
@@ -151,22 +126,19 @@ LogicalResult Driver::runOnChunk(std::unique_ptr<llvm::MemoryBuffer> chunk,
   }
 
   TimingScope writing = timing.nest("Output");
-  if (failed(write(*module, options, mlir, os)))
+  if (failed(write(*module, file.outputFormat, options, mlir, os)))
     return failure();
-  // Freeing the last module would only delay the exit.
-  if (config.inputSplitMarker().empty())
+  if (leaksModules && config.inputSplitMarker().empty())
     llvm::BuryPointer(module.release());
   return success();
 }
 
-LogicalResult Driver::run(const llvm::MemoryBuffer &input, raw_ostream &os) {
-  context.allowUnregisteredDialects(config.shouldAllowUnregisteredDialects());
-  context.printOpOnDiagnostic(false);
+LogicalResult Driver::runOnChunks(File &file, raw_ostream &os) {
   tracing::InstallDebugHandler debugging(context, config.getDebugConfig());
 
   llvm::SourceMgr sources;
-  sources.AddNewSourceBuffer(llvm::MemoryBuffer::getMemBuffer(input, false),
-                             {});
+  sources.AddNewSourceBuffer(
+      llvm::MemoryBuffer::getMemBuffer(file.contents, false), {});
   std::optional<SourceMgrDiagnosticVerifierHandler> verifier;
   std::optional<DiagnosticPrinter> printer;
   if (config.shouldVerifyDiagnostics())
@@ -174,50 +146,47 @@ LogicalResult Driver::run(const llvm::MemoryBuffer &input, raw_ostream &os) {
   else
     printer.emplace(sources, &context, config);
   std::optional<HloNotation> notation;
-  if (job.inputFormat == Format::Hlo)
+  if (file.inputFormat == Format::Hlo)
     notation.emplace(&context);
 
-  if (failed(configureContext(context, config)))
+  if (!isConfigured && failed(configureContext(context, config)))
     return failure();
+  isConfigured = true;
 
   LogicalResult result = splitAndProcessBuffer(
-      llvm::MemoryBuffer::getMemBuffer(input, false),
+      llvm::MemoryBuffer::getMemBuffer(file.contents, false),
       [&](std::unique_ptr<llvm::MemoryBuffer> chunk,
-          const llvm::MemoryBufferRef &file,
-          raw_ostream &out) { return runOnChunk(std::move(chunk), file, out); },
+          const llvm::MemoryBufferRef &,
+          raw_ostream &out) { return runOnChunk(file, *chunk, out); },
       os, config.inputSplitMarker(), config.outputSplitMarker());
   return verifier ? verifier->verify() : result;
 }
 
-LogicalResult hlolite::run(Job job, DialectRegistry &registry,
-                           const MlirOptMainConfig &config) {
-  if (config.shouldShowDialects())
-    return writeOutput("-", "Available Dialects: " +
-                                llvm::join(registry.getDialectNames(), ",") +
-                                "\n");
-  if (config.shouldListPasses())
-    return printRegisteredPasses(), success();
-  std::unique_ptr<llvm::MemoryBuffer> input = readInput(job.inputPath);
+LogicalResult Driver::run(const llvm::MemoryBuffer &input,
+                          StringRef outputPath) {
+  File file = {input, job.getFormat(input), job.outputFormat};
+  if (file.inputFormat == Format::Mlir && !isBytecode(input) &&
+      failed(checkMlirNesting(input)))
+    return failure();
+  if (!file.outputFormat && file.inputFormat == Format::Mlir)
+    file.outputFormat = Format::Mlir;
+  SmallVector<char, 0> output;
+  llvm::raw_svector_ostream os(output);
+  return failed(runOnChunks(file, os)) ? failure()
+                                       : writeOutput(outputPath, os.str());
+}
+
+LogicalResult hlolite::runOnFile(const Job &job, StringRef inputPath,
+                                 StringRef outputPath) {
+  std::unique_ptr<llvm::MemoryBuffer> input = readInput(inputPath);
   if (!input)
     return failure();
   prepareHeap(input->getBufferSize());
-  if (!job.inputFormat)
-    job.inputFormat = detectFormat(*input);
-  if (job.inputFormat == Format::Mlir && !isBytecode(*input) &&
-      failed(checkMlirNesting(*input)))
-    return failure();
-  if (config.shouldEmitBytecode() && job.outputFormat == Format::Hlo)
-    return fail("--emit-bytecode writes MLIR, not HLO");
-  if (!job.outputFormat &&
-      (config.shouldEmitBytecode() || job.inputFormat == Format::Mlir))
-    job.outputFormat = Format::Mlir;
-
-  SmallVector<char, 0> output;
-  llvm::raw_svector_ostream os(output);
-  auto driver = std::make_unique<Driver>(job, registry, config);
-  LogicalResult result = driver->run(*input, os);
+  auto driver = std::make_unique<Driver>(job, MLIRContext::Threading::ENABLED);
+  driver->leakModules();
+  LogicalResult result = driver->run(*input, outputPath);
   // Only remarks need the context to end: it writes the last of them then.
-  if (!config.shouldEmitRemarks())
+  if (!job.config.shouldEmitRemarks())
     llvm::BuryPointer(std::move(driver));
-  return succeeded(result) ? writeOutput(job.outputPath, os.str()) : failure();
+  return result;
 }

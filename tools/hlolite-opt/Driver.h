@@ -5,6 +5,7 @@
 #define HLOLITE_TOOLS_HLOLITE_OPT_DRIVER_H
 
 #include "Common/InputOutput.h"
+#include "Common/MlirFile.h"
 #include "HloLite/Check/ValueChecker.h"
 #include "HloLite/Text/Reader.h"
 #include "HloLite/Text/Writer.h"
@@ -12,18 +13,57 @@
 
 namespace mlir::hlolite {
 
+/// What is to be done with each input.
 struct Job {
-  std::string inputPath, outputPath;
+  DialectRegistry registry;
+  MlirOptMainConfig config;
   std::optional<Format> inputFormat, outputFormat;
   ReaderOptions readerOptions;
   WriterOptions writerOptions;
   bool areCopiesInserted = false;
   std::optional<ValueCheckOptions> valueCheck;
+
+  Format getFormat(const llvm::MemoryBuffer &input) const {
+    return inputFormat ? *inputFormat : detectFormat(input);
+  }
 };
 
-/// Writes nothing unless all goes well.
-LogicalResult run(Job job, DialectRegistry &registry,
-                  const MlirOptMainConfig &config);
+/// Does a job on one file after the other, in one context.
+class Driver {
+public:
+  Driver(const Job &job, MLIRContext::Threading threading);
+
+  /// Writes nothing unless all goes well.
+  LogicalResult run(const llvm::MemoryBuffer &input, StringRef outputPath);
+  /// Spares the last module its destruction, which would only delay the exit.
+  void leakModules() { leaksModules = true; }
+
+private:
+  /// What is known of the file at hand.
+  struct File {
+    llvm::MemoryBufferRef contents;
+    Format inputFormat;
+    std::optional<Format> outputFormat;
+    /// The line on which the last chunk of a split file started.
+    size_t linesCounted = 0;
+    unsigned firstLine = 1;
+  };
+
+  LogicalResult runOnChunks(File &file, raw_ostream &os);
+  LogicalResult runOnChunk(File &file, llvm::MemoryBufferRef chunk,
+                           raw_ostream &os);
+  OwningOpRef<Operation *> read(File &file, llvm::MemoryBufferRef chunk,
+                                MlirFile &mlir);
+
+  const Job &job;
+  const MlirOptMainConfig &config;
+  MLIRContext context;
+  bool isConfigured = false, leaksModules = false;
+};
+
+/// The whole of a run on one file.
+LogicalResult runOnFile(const Job &job, StringRef inputPath,
+                        StringRef outputPath);
 
 } // namespace mlir::hlolite
 

@@ -10,11 +10,12 @@ using namespace mlir;
 static constexpr llvm::StringLiteral kUsage =
     R"(hlolite-opt reads an XLA dump or MLIR, runs passes on it, and writes it back.
 
-USAGE: hlolite-opt [input file] [passes] [options]
+USAGE: hlolite-opt [files or folders] [passes] [options]
 
   hlolite-opt dump.hlo -async-canonicalize -reduce-decompose -o out.hlo
   hlolite-opt dump.hlo -extract='name=fusion.12 height=2' -strip-metadata
   hlolite-opt dump.hlo -report-data-movement -o /dev/null
+  hlolite-opt dumps/ -hlolite-codegen-prepare -o rewritten/
 
 Options:
 )";
@@ -22,6 +23,7 @@ Options:
 static constexpr llvm::StringLiteral kMlirOptions = R"(
 MLIR's passes, like -canonicalize and -view-op-graph, and its options work too:
   -o <file>                     - Write there, not to stdout; it may be the input
+  -o <folder>                   - Write each module of the inputs there, under its name
   --pass-pipeline=<pipeline>    - Passes as one text, like 'builtin.module(extract{name=dot.3})'
   --load-pass-plugin=<file>     - Load passes; name them in --pass-pipeline
   --mlir-print-ir-after-all     - Show the module after each pass

@@ -1,8 +1,8 @@
 // The command line of hlolite-opt.
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
+#include "Batch.h"
 #include "Common/Startup.h"
-#include "Driver.h"
 #include "Help.h"
 #include "HloLite/Conversion/Passes.h"
 #include "HloLite/Transforms/Passes.h"
@@ -16,6 +16,7 @@
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Transforms/Passes.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/WithColor.h"
@@ -97,12 +98,30 @@ static bool isHelpFlag(StringRef argument) {
   return llvm::is_contained({"-h", "-help", "--help"}, argument);
 }
 
+static LogicalResult run(const Job &job, ArrayRef<std::string> inputs,
+                         StringRef output) {
+  if (job.config.shouldShowDialects())
+    return writeOutput(
+        "-", "Available Dialects: " +
+                 llvm::join(job.registry.getDialectNames(), ",") + "\n");
+  if (job.config.shouldListPasses())
+    return printRegisteredPasses(), success();
+  if (job.config.shouldEmitBytecode() && job.outputFormat == Format::Hlo)
+    return fail("--emit-bytecode writes MLIR, not HLO");
+  if (isBatch(inputs, output))
+    return runOnBatch(job, inputs, output);
+  return runOnFile(job, inputs.empty() ? "-" : inputs.front(), output);
+}
+
 int main(int argc, char **argv) {
 #ifdef HLOLITE_TWIN
   runTwinForPlugins(argc, argv);
 #endif
   Startup startup(argc, argv);
 
+  cl::list<std::string> inputs(cl::Positional, cl::desc("<files or folders>"));
+  cl::opt<std::string> output("o", cl::init("-"), cl::value_desc("path"),
+                              cl::desc("The file or folder to write"));
   auto formats = cl::values(clEnumValN(Format::Hlo, "hlo", "HLO text"),
                             clEnumValN(Format::Mlir, "mlir", "MLIR"));
   cl::opt<Format> inputFormat(
@@ -136,7 +155,8 @@ int main(int argc, char **argv) {
   cl::opt<std::string> savedCuts("check-values-save", cl::value_desc("dir"),
                                  cl::desc("Write the cuts that differ there"));
 
-  DialectRegistry registry;
+  Job job;
+  DialectRegistry &registry = job.registry;
   registry.insert<HloLiteDialect, arith::ArithDialect, cf::ControlFlowDialect,
                   complex::ComplexDialect, func::FuncDialect,
                   linalg::LinalgDialect, math::MathDialect, pdl::PDLDialect,
@@ -152,13 +172,16 @@ int main(int argc, char **argv) {
   }
   registerMlirPasses();
 
-  Job job;
-  std::tie(job.inputPath, job.outputPath) = registerAndParseCLIOptions(
-      argc, argv, "Rewrites XLA's HLO, and MLIR\n", registry);
+  cl::ParseCommandLineOptions(
+      argc, argv,
+      registerCLIOptions("Rewrites XLA's HLO, and MLIR\n", registry));
+  job.config = MlirOptMainConfig::createFromCLOptions();
   if (inputFormat.getNumOccurrences())
     job.inputFormat = inputFormat;
   if (outputFormat.getNumOccurrences())
     job.outputFormat = outputFormat;
+  else if (job.config.shouldEmitBytecode())
+    job.outputFormat = Format::Mlir;
   if (checkValues || tolerance.getNumOccurrences() || !savedCuts.empty()) {
     job.valueCheck = {findProgram(argv[0], HLOLITE_RUNNER), std::nullopt,
                       savedCuts};
@@ -171,6 +194,5 @@ int main(int argc, char **argv) {
   job.readerOptions.lenient = lenient;
   job.writerOptions.expandTupleOperands = expandOperands;
   job.writerOptions.asyncGroupIds = asyncGroupIds;
-  return asMainReturnCode(
-      run(job, registry, MlirOptMainConfig::createFromCLOptions()));
+  return asMainReturnCode(run(job, inputs, output));
 }

@@ -34,6 +34,10 @@ bool startsLikeHlo(StringRef text);
 /// Whether `text` starts as only MLIR text can.
 bool startsLikeMlir(StringRef text);
 
+/// Whether `text` starts like one of XLA's reports on a module, such as its
+/// buffer assignment.
+bool startsLikeXlaReport(StringRef text);
+
 } // namespace mlir::hlolite
 
 #endif // HLOLITE_TEXT_READER_H

@@ -93,3 +93,8 @@ bool hlolite::startsLikeMlir(StringRef text) {
          isMlirNext(Cursor(text, /*context=*/nullptr)) &&
          !text.contains("\nHloModule ");
 }
+
+bool hlolite::startsLikeXlaReport(StringRef text) {
+  std::string storage;
+  return isXlaReport(decodeText(text, storage));
+}

@@ -133,6 +133,14 @@ static bool isTextProtoNext(hlolite::Cursor cursor) {
           (cursor.take('{') || (cursor.take(':') && !cursor.take('='))));
 }
 
+bool hlolite::isXlaReport(StringRef text) {
+  return startsWithAny(Cursor(text, /*context=*/nullptr).getRest(),
+                       {"BufferAssignment:", "allocation 0:",
+                        "Total bytes used:", "Total bytes:", "HloLiveRange",
+                        "Memory Space:", "; ModuleID", "xla_dump_", "xla_cpu_",
+                        "xla_gpu_"});
+}
+
 StringRef hlolite::explainFile(StringRef text) {
   if (StringRef cause = explainBinary(text); !cause.empty())
     return cause;
@@ -142,10 +150,7 @@ StringRef hlolite::explainFile(StringRef text) {
   if (isTextProtoNext(cursor))
     return "this is a text proto, not HLO text: turn it into that with "
            "`python -m hlolite convert`, or dump with --xla_dump_hlo_as_text";
-  if (startsWithAny(cursor.getRest(),
-                    {"BufferAssignment:", "allocation 0:", "Total bytes used:",
-                     "Total bytes:", "HloLiveRange", "Memory Space:",
-                     "; ModuleID", "xla_dump_", "xla_cpu_", "xla_gpu_"}))
+  if (isXlaReport(text))
     return "this is one of XLA's reports on a module, such as its buffer "
            "assignment or live ranges, and not the module: open the "
            "*after_optimizations.txt or *before_optimizations.txt beside it";

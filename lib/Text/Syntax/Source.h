@@ -17,6 +17,9 @@ StringRef cleanSource(StringRef text, std::string &storage);
 /// Why a file that starts with `text` is no text, or "".
 StringRef explainBinary(StringRef text);
 
+/// Whether `text` starts like a file that XLA dumps beside a module.
+bool isXlaReport(StringRef text);
+
 /// Why a file that starts with `text` is no HLO text at all, or "".
 StringRef explainFile(StringRef text);
 

@@ -4,6 +4,7 @@
 #include "Transforms/Inspect/Reporting.h"
 
 #include "HloLite/Support/Files.h"
+#include "HloLite/Support/Messages.h"
 
 using namespace mlir;
 
@@ -13,7 +14,7 @@ LogicalResult hlolite::writeReport(StringRef output, MLIRContext *context,
   llvm::raw_string_ostream buffer(text);
   print(buffer);
   if (output.empty()) {
-    llvm::errs() << text;
+    messages() << text;
     return success();
   }
   if (llvm::Error error = writeFile(output, text))

@@ -2,6 +2,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "HloLite/Analysis/ResourceAliasAnalysis.h"
+#include "HloLite/Support/Messages.h"
 #include "HloLite/Transforms/Passes.h"
 #include "mlir/IR/AsmState.h"
 #include "llvm/Support/InterleavedRange.h"
@@ -108,7 +109,7 @@ void PrintResourceAliases::runOnOperation() {
   if (failed(verifyResourceTypes(module)))
     return signalPassFailure();
   auto &aliases = getAnalysis<ResourceAliasAnalysis>();
-  llvm::buffer_ostream os(llvm::errs());
+  llvm::buffer_ostream os(messages());
   Report report(module, aliases, os);
   for (auto [id, resource] : llvm::enumerate(aliases.getResources())) {
     os << "resource " << id << ": ";

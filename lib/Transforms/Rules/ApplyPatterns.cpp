@@ -1,6 +1,7 @@
 // Runs a user's PDLL or PDL rules with the greedy driver.
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
+#include "HloLite/Support/Messages.h"
 #include "HloLite/Transforms/Passes.h"
 
 #include "Dialect/OpSpec.h"
@@ -267,7 +268,7 @@ void ApplyPatterns::reportFirings(ModuleOp rules,
        << toPrintable(rule.getSymName().value_or(describeRule(rule))) << '\n';
   }
   if (report)
-    llvm::errs() << table;
+    messages() << table;
 }
 
 LogicalResult ApplyPatterns::run() {

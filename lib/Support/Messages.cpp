@@ -1,0 +1,38 @@
+// Gives a thread a stream of its own in place of stderr.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "HloLite/Support/Messages.h"
+
+#include "llvm/Support/SaveAndRestore.h"
+#include "llvm/Support/raw_ostream.h"
+
+using namespace mlir;
+
+namespace {
+
+/// Has the colours of stderr, where its text will end up.
+struct Collector : llvm::raw_string_ostream {
+  explicit Collector(std::string &text) : raw_string_ostream(text) {
+    enable_colors(true);
+  }
+  bool has_colors() const override {
+    static const bool hasColors = llvm::errs().has_colors();
+    return hasColors;
+  }
+};
+
+} // namespace
+
+static thread_local raw_ostream *collector = nullptr;
+
+raw_ostream &hlolite::messages() {
+  return collector ? *collector : llvm::errs();
+}
+
+std::string hlolite::collectMessages(function_ref<void()> work) {
+  std::string text;
+  Collector os(text);
+  llvm::SaveAndRestore<raw_ostream *> collecting(collector, &os);
+  work();
+  return text;
+}

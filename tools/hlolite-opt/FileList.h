@@ -1,0 +1,36 @@
+// The modules among the inputs, and where each is written.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#ifndef HLOLITE_TOOLS_HLOLITE_OPT_FILELIST_H
+#define HLOLITE_TOOLS_HLOLITE_OPT_FILELIST_H
+
+#include "mlir/Support/LLVM.h"
+
+#include <string>
+#include <vector>
+
+namespace mlir::hlolite {
+
+/// As the output folder, it drops all output.
+inline constexpr StringLiteral kNowhere = "/dev/null";
+
+struct ListedFile {
+  std::string input, output;
+  uint64_t bytes;
+};
+
+struct FileList {
+  /// In the order of the inputs, and within a folder in that of the names.
+  std::vector<ListedFile> modules;
+  size_t numSkipped = 0;
+};
+
+/// Lists `inputs`, which are files or folders, and makes the folders that the
+/// output needs. `ending` is that of the format to write, or "" for each file's
+/// own. Fails if there is no module, or if two would be written to one file.
+FailureOr<FileList> listFiles(ArrayRef<std::string> inputs,
+                              StringRef outputFolder, StringRef ending);
+
+} // namespace mlir::hlolite
+
+#endif // HLOLITE_TOOLS_HLOLITE_OPT_FILELIST_H
