@@ -3,6 +3,7 @@
 
 #include "HloLite/Analysis/AsyncActions.h"
 
+#include "Dialect/Ops/TraitCache.h"
 #include "llvm/ADT/IntEqClasses.h"
 #include "llvm/ADT/MapVector.h"
 
@@ -123,9 +124,10 @@ std::vector<AsyncAction>
 hlolite::findAsyncActions(const Computations &computations) {
   Tracer tracer(computations);
   SmallVector<std::pair<Operation *, unsigned>> placed;
+  TraitCache<AsyncStepTrait> isStep;
   for (func::FuncOp computation : computations.getAll())
     computation.walk([&](Operation *op) {
-      if (op->hasTrait<AsyncStepTrait>())
+      if (isStep(op))
         placed.emplace_back(op, tracer.trace(op));
     });
   DenseSet<unsigned> open = tracer.finish();

@@ -137,7 +137,7 @@ LogicalResult ShardingRules::check(Operation *op, Type shape) {
           << " has a sharding of a form that is not known; it is "
           << "kept as it is, and not checked";
   }
-  return rules == Rules::ForText && op->hasTrait<ControlFlowTrait>()
+  return rules == Rules::ForText && isa<WhileOp, ConditionalOp>(op)
              ? checkAgreement(op)
              : success();
 }

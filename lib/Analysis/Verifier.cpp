@@ -8,6 +8,7 @@
 #include "Analysis/ShardingRules.h"
 #include "Analysis/TextRules.h"
 #include "Dialect/Ops/ShapeQuery.h"
+#include "Dialect/Ops/TraitCache.h"
 #include "HloLite/Dialect/Fields.h"
 
 using namespace mlir;
@@ -48,6 +49,7 @@ private:
   const Computations &computations;
   ShardingRules shardings;
   std::optional<TextRules> textRules;
+  TraitCache<YieldsStateTrait, TakesStateTrait> hasState;
   DenseMap<Operation *, bool> effects;
   /// The first all-reduce without and with `constrain_layout`.
   Operation *allReduces[2] = {};
@@ -75,7 +77,7 @@ LogicalResult ModuleVerifier::checkInstruction(Operation *op) {
   auto allReduce = dyn_cast<AllReduceOp>(op);
   return failure((allReduce && failed(checkAllReduce(allReduce))) ||
                  failed(shardings.check(op, value.getType())) ||
-                 failed(checkPairing(op, computations)) ||
+                 (hasState(op) && failed(checkPairing(op, computations))) ||
                  (textRules && failed(textRules->check(op, value))));
 }
 

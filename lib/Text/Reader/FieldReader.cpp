@@ -25,9 +25,12 @@ void ModuleReader::keepSpelling(Fields &fields, StringRef key, StringRef text) {
     fields.spelledValues.emplace_back(key, builder.getStringAttr(text));
 }
 
-ParseResult ModuleReader::readCallee(Body &body, Attribute &callee) {
-  if (cursor.peek() == '{')
+ParseResult ModuleReader::readCallee(Body &body, Fields &fields,
+                                     Attribute &callee) {
+  if (cursor.peek() == '{') {
+    fields.hasInlineCallee = true;
     return readInlineComputation(body, callee);
+  }
   const char *start = cursor.here();
   StringRef name;
   if (cursor.parseName(name, "the name of a computation"))
@@ -80,11 +83,11 @@ ParseResult ModuleReader::readKnownValue(const AttributeSpec &spec,
   const char *start = cursor.here();
   switch (spec.syntax) {
   case ValueSyntax::Callee:
-    return readCallee(*body, value);
+    return readCallee(*body, fields, value);
   case ValueSyntax::Callees: {
     SmallVector<Attribute> callees;
     if (cursor.parseList('{', '}', [&] {
-          return readCallee(*body, callees.emplace_back());
+          return readCallee(*body, fields, callees.emplace_back());
         }))
       return failure();
     value = builder.getArrayAttr(callees);

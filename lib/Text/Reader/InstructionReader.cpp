@@ -72,6 +72,39 @@ ParseResult ModuleReader::readShape(Instruction &instruction) {
   return success();
 }
 
+/// Up to the operands, if `rest` starts with a shape as XLA writes it.
+static StringRef guessOpening(StringRef rest) {
+  constexpr size_t kLongest = 128;
+  rest = rest.take_front(kLongest);
+  size_t operands = rest.find('(', rest.find(' '));
+  return operands == StringRef::npos ? "" : rest.take_front(operands);
+}
+
+/// Reads the shape, if there is one, and the opcode.
+ParseResult ModuleReader::readOpening(Instruction &instruction,
+                                      Opcode &opcode) {
+  TextKey guess = guessOpening(cursor.getRest());
+  if (auto found = openings.find(guess); found != openings.end()) {
+    std::tie(instruction.shape, opcode) = found->second;
+    opcode.text = guess.val().take_back(opcode.text.size());
+    cursor.rewind(opcode.text.end());
+    return success();
+  }
+  if (ShapeParser::isShapeNext(cursor) && readShape(instruction))
+    return failure();
+  StringRef text = cursor.takeWord();
+  if (text.empty())
+    return cursor.expected("an opcode");
+  opcode = {text, findOpcode(text)};
+  if (!opcode.spec && text != "parameter") {
+    opcode.sugar = findSugar(text);
+    opcode.spec = opcode.sugar ? opcode.sugar->step : &UnknownOp::getSpec();
+  }
+  if (text.end() == guess.val().end() && instruction.hasPlainShape())
+    openings[guess] = {instruction.shape, opcode};
+  return success();
+}
+
 /// Reads what follows `name =`. Null after an error.
 Value ModuleReader::readDefinition(Body &body, Instruction &instruction,
                                    bool isNested) {
@@ -82,28 +115,21 @@ Value ModuleReader::readDefinition(Body &body, Instruction &instruction,
                         << kMaxNesting << " deep";
     return nullptr;
   }
-  if (ShapeParser::isShapeNext(cursor) && readShape(instruction))
+  Opcode opcode = {};
+  if (readOpening(instruction, opcode))
     return nullptr;
-  StringRef text = cursor.takeWord();
-  if (text.empty() && cursor.expected("an opcode"))
-    return nullptr;
+  StringRef text = opcode.text;
   // XLA names a nested instruction after those inside it.
   auto nameIfNested = [&] {
     if (isNested)
       instruction.name =
           makeUnique(builder.getStringAttr(text + ".anon"), nestedNames);
   };
-  if (text == "parameter") {
+  if (!opcode.spec) {
     nameIfNested();
     return readParameter(body, instruction, isNested);
   }
 
-  Opcode opcode = {text, findOpcode(text)};
-  if (!opcode.spec && (opcode.sugar = findSugar(text)))
-    opcode.spec = opcode.sugar->step;
-  bool isUnknown = !opcode.spec;
-  if (isUnknown)
-    opcode.spec = &UnknownOp::getSpec();
   if (!instruction.shape && opcode.spec->resultShape == ResultShape::Declared) {
     if (cursor.peek() != '(')
       (void)cursor.expected("`(`");
@@ -112,16 +138,30 @@ Value ModuleReader::readDefinition(Body &body, Instruction &instruction,
     return nullptr;
   }
   bool isConstant = opcode.spec == &ConstantOp::getSpec();
-  if (isConstant ? readLiteral(instruction)
-                 : readOperands(body, instruction.operands))
+  bool isUnknown = opcode.spec == &UnknownOp::getSpec();
+  if (!isConstant && readOperands(body, instruction.operands))
+    return nullptr;
+
+  Operation *op = nullptr;
+  std::optional<Likeness> likeness;
+  if (!isLenient && !isNested && !isUnknown && instruction.hasPlainShape() &&
+      !opcode.sugar && !text.starts_with("async-")) {
+    likeness.emplace(*opcode.spec, instruction.shape, instruction.operands,
+                     cursor.getAdjacentText());
+    if (readRepeat(body, instruction, *likeness, op) || op)
+      return op ? op->getResult(0) : nullptr;
+  }
+  if (isConstant && readLiteral(instruction))
     return nullptr;
   nameIfNested();
   opcode.spec = chooseForm(opcode.spec, instruction.operands, context);
-  Operation *op = isLenient && instruction.shape && !isConstant && !isUnknown
-                      ? readOrKeep(body, instruction, opcode, isNested)
-                      : readAs(body, instruction, opcode, isNested);
+  op = isLenient && instruction.shape && !isConstant && !isUnknown
+           ? readOrKeep(body, instruction, opcode, isNested)
+           : readAs(body, instruction, opcode, isNested);
   if (op && isUnknown)
     warnOnce("opcode", text);
+  if (op && likeness)
+    addPrecedent(instruction, *likeness, op);
   return op ? op->getResult(0) : nullptr;
 }
 
@@ -214,8 +254,7 @@ Operation *ModuleReader::create(StringLiteral opName, Location loc,
   auto known = opNames.find(opName.begin());
   if (known == opNames.end())
     known = opNames.try_emplace(opName.begin(), opName, context).first;
-  return Operation::create(loc, known->second, results, operands,
-                           builder.getDictionaryAttr({}),
+  return Operation::create(loc, known->second, results, operands, noAttributes,
                            /*properties=*/nullptr, /*successors=*/{}, regions);
 }
 

@@ -13,7 +13,8 @@ ModuleReader::ModuleReader(StringRef text, StringAttr fileName,
                            unsigned firstLine, bool isLenient)
     : context(fileName.getContext()), isLenient(isLenient),
       cursor(text, context, fileName, firstLine),
-      heads(text, fileName, firstLine), builder(context) {}
+      heads(text, fileName, firstLine), precedents(text.size()),
+      builder(context), noAttributes(builder.getDictionaryAttr({})) {}
 
 /// The first time that the text makes or declines a choice settles it.
 void ModuleReader::observe(Style choice, bool isMade) {
@@ -21,6 +22,7 @@ void ModuleReader::observe(Style choice, bool isMade) {
     return;
   observed |= choice;
   style = bitEnumSet(style, choice, isMade);
+  openings.clear();
 }
 
 void ModuleReader::observePercent(const char *place, StringRef name) {

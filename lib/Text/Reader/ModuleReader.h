@@ -6,6 +6,7 @@
 
 #include "HloLite/Dialect/Ops.h"
 #include "Text/Reader/LineHeads.h"
+#include "Text/Reader/Precedents.h"
 #include "Text/Syntax/Keys.h"
 #include "Text/Syntax/Lineless.h"
 #include "Text/Syntax/ShapeParser.h"
@@ -61,7 +62,7 @@ private:
     SmallVector<NamedAttribute, 0> unknown;
     SmallVector<Value, 0> predecessors;
     SmallVector<StringRef> keys;
-    bool isReordered = false;
+    bool isReordered = false, hasInlineCallee = false;
     /// The parts of a SpellingAttr.
     SmallVector<NamedAttribute, 0> spelledValues;
     StringRef sugar, shape, comment;
@@ -77,10 +78,16 @@ private:
     const char *senselessLayout = nullptr;
     /// A dictionary of just `name`, if one is at hand.
     DictionaryAttr nameAlone = {};
+
+    /// Whether the text gives a shape, and the type says all about it.
+    bool hasPlainShape() const {
+      return shape && fields.shape.empty() && !senselessLayout;
+    }
   };
 
   struct Opcode {
     StringRef text;
+    /// Null for `parameter`.
     const OpSpec *spec;
     std::optional<Sugar> sugar = std::nullopt;
   };
@@ -123,6 +130,7 @@ private:
   // InstructionReader.cpp
   ParseResult readInstruction(Body &body);
   ParseResult readShape(Instruction &instruction);
+  ParseResult readOpening(Instruction &instruction, Opcode &opcode);
   Value readDefinition(Body &body, Instruction &instruction, bool isNested);
   Value readParameter(Body &body, Instruction &instruction, bool isNested);
   ParseResult readLiteral(Instruction &instruction);
@@ -142,6 +150,12 @@ private:
                           Instruction &instruction,
                           StringRef unknownOpcode = "");
   ParseResult check(InstructionOpInterface op, Type declared);
+
+  // RepeatReader.cpp
+  ParseResult readRepeat(Body &body, Instruction &instruction,
+                         const Likeness &likeness, Operation *&op);
+  void addPrecedent(const Instruction &instruction, const Likeness &likeness,
+                    Operation *op);
 
   // OperandReader.cpp
   ParseResult readOperands(Body &body, SmallVectorImpl<Value> &operands);
@@ -187,7 +201,7 @@ private:
                              Body *body, Attribute &value);
   ParseResult readPlainValue(const AttributeSpec &spec, SeenValue &seen);
   Attribute getUnknownValue(StringRef text);
-  ParseResult readCallee(Body &body, Attribute &callee);
+  ParseResult readCallee(Body &body, Fields &fields, Attribute &callee);
   void keepSpelling(Fields &fields, StringRef key, StringRef text);
   void annotate(Operation *op, Fields &fields, StringAttr name = {},
                 DictionaryAttr nameAlone = {});
@@ -198,7 +212,9 @@ private:
   bool isLenient;
   Cursor cursor;
   LineHeads heads;
+  Precedents precedents;
   Builder builder;
+  DictionaryAttr noAttributes;
   ShapeParser shapes;
   ValuePrinter printer;
   OwningOpRef<ModuleOp> module;
@@ -224,6 +240,8 @@ private:
   TextMap<func::FuncOp> computations;
   DenseMap<StringAttr, func::FuncOp> symbols;
   DenseMap<StringAttr, unsigned> symbolNames, nestedNames;
+  /// By the text of a shape and an opcode, in the present style.
+  TextMap<std::pair<Type, Opcode>> openings;
   /// Both by the address of a literal.
   DenseMap<const char *, OperationName> opNames;
   DenseMap<const char *, StringAttr> attributeNames;

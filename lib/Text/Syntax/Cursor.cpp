@@ -35,10 +35,10 @@ static size_t measureIdentifier(StringRef text) {
               "0123456789_.-");
   if (text.empty() || (!llvm::isAlpha(text[0]) && text[0] != '_'))
     return 0;
-  size_t length = 1;
-  while (length != text.size() && isIn(kNameChars, text[length]))
-    ++length;
-  return length;
+  // This search is unrolled, and names are long.
+  return std::find_if_not(text.begin(), text.end(),
+                          [](char c) { return isIn(kNameChars, c); }) -
+         text.begin();
 }
 
 bool hlolite::isIdentifier(StringRef text) {

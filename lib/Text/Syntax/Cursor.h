@@ -56,9 +56,12 @@ public:
     next = isThere ? next + 1 : before;
     return isThere;
   }
-  /// Whether `text` follows at once, blanks and comments included.
+  /// All that follows, from any blanks and comments on.
+  StringRef getAdjacentText() const {
+    return {next, static_cast<size_t>(end - next)};
+  }
   bool isAdjacent(StringRef text) const {
-    return StringRef(next, end - next).starts_with(text);
+    return getAdjacentText().starts_with(text);
   }
   bool takeAdjacent(char c) { return isAdjacent({&c, 1}) && take(c); }
   bool take(StringRef punctuation);

@@ -4,6 +4,7 @@
 #ifndef HLOLITE_LIB_TEXT_WRITER_MODULEWRITER_H
 #define HLOLITE_LIB_TEXT_WRITER_MODULEWRITER_H
 
+#include "Dialect/Ops/TraitCache.h"
 #include "Text/Syntax/Keys.h"
 #include "Text/Syntax/Lineless.h"
 #include "Text/Syntax/ShapeParser.h"
@@ -155,6 +156,7 @@ private:
   llvm::raw_svector_ostream os;
   ValuePrinter printer;
   ShapeParser shapes;
+  TraitCache<AsyncStepTrait> isAsyncStep;
   Body body;
   Strays strays;
   DenseSet<std::pair<Attribute, const AttributeSpec *>> checkedVerbatims;

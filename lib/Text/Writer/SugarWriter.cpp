@@ -66,7 +66,7 @@ bool hlolite::isSaidByStart(func::FuncOp callee, AsyncStartOp start) {
 
 /// The sugar that `op` was spelled with, unless it has become untrue.
 std::optional<Sugar> ModuleWriter::getValidSugar(InstructionOpInterface op) {
-  if (!op->hasTrait<AsyncStepTrait>())
+  if (!isAsyncStep(op))
     return std::nullopt;
   std::optional<Sugar> sugar = getSpelledSugar(op);
   Wrapped wrapped;
