@@ -51,3 +51,19 @@ for name in spoiled:
 result = run(mlir, "--emit=hlo")
 assert result.returncode == 1 and not result.stdout
 assert re.findall(r"error: (\S+) has ", result.stderr) == spoiled
+
+# One huge computation is cut into pieces too, with operands, parameters and edges across the cuts.
+SIZE = 10_000
+body = "".join(
+    f"  y{k + 1} = f32[] add(y{k}, p{k // 100}), control-predecessors={{y{k // 2}}}\n"
+    if k % 100
+    else f"  p{k // 100} = f32[] parameter({k // 100 + 1})\n  y{k + 1} = f32[] abs(y{k // 3})\n"
+    for k in range(SIZE)
+)
+hlo = (
+    "HloModule huge\n\nENTRY e {\n  y0 = f32[] parameter(0)\n"
+    f"{body}  ROOT r = f32[] abs(y{SIZE})\n}}\n\n"
+)
+assert run(hlo).stdout == hlo
+mlir = run(hlo, "--emit=mlir").stdout
+assert run(mlir, "--emit=hlo").stdout == hlo

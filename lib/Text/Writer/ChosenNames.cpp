@@ -32,53 +32,60 @@ ChosenNames::ChosenNames(ModuleOp module, const Computations &computations)
       fresh[computation] = names.getFresh(makeIdentifier(name));
 }
 
-void ChosenNames::choose(const void *line, StringAttr given,
-                         StringRef fallback) {
+bool ChosenNames::keep(StringAttr given) {
   // XLA refuses some identifiers. One that came from HLO goes back all the
   // same.
-  if (given && isIdentifier(given) &&
-      (isFromHlo || !isRefused(given, context)) && taken.insert(given).second)
-    return;
-  std::string legal =
-      makeIdentifier(given && !given.empty() ? given.getValue() : fallback);
-  fresh[line] = names.getFresh((isRefused(legal, context) ? "x" : "") + legal);
+  return given && isIdentifier(given) &&
+         (isFromHlo || !isRefused(given, context)) &&
+         taken.insert(given).second;
 }
 
-size_t ChosenNames::add(func::FuncOp computation,
-                        function_ref<bool(Operation *)> hasLine) {
-  taken.clear();
-  auto chooseFor = [&](Value value, StringAttr given, StringRef fallback) {
-    choose(value.getAsOpaquePointer(), given, fallback);
-  };
-  for (Value parameter : computation.getArguments()) {
-    Operation *marker = getInstruction(parameter);
-    chooseFor(parameter, marker ? getInstructionName(marker) : nullptr,
-              "parameter");
+StringRef ChosenNames::rename(const void *line, StringAttr given,
+                              StringRef fallback) {
+  std::string legal =
+      makeIdentifier(given && !given.empty() ? given.getValue() : fallback);
+  return fresh[line] =
+             names.getFresh((isRefused(legal, context) ? "x" : "") + legal);
+}
+
+StringRef ChosenNames::addParameter(Value parameter, Operation *marker) {
+  StringAttr given = marker ? getInstructionName(marker) : nullptr;
+  return keep(given)
+             ? given.getValue()
+             : rename(parameter.getAsOpaquePointer(), given, "parameter");
+}
+
+/// An op that is neither an instruction nor a call is refused later.
+void ChosenNames::addInstruction(Operation *op) {
+  StringAttr given = getInstructionName(op);
+  if (keep(given))
+    return;
+  auto instruction = dyn_cast<InstructionOpInterface>(op);
+  rename(op->getResult(0).getAsOpaquePointer(), given,
+         instruction ? getOpcode(instruction) : "call");
+}
+
+void ChosenNames::addOp(Operation *op) {
+  if (op->getNumResults() == 1) {
+    if (isa<CallSiteLoc>(op->getLoc()) && !isa<func::CallOp>(op))
+      inlined.push_back(op);
+    else
+      addInstruction(op);
+  } else if (isa<func::ReturnOp>(op) && op->getNumOperands() != 1) {
+    rename(op, /*given=*/nullptr, "tuple");
+  } else if (isa<func::CallOp>(op)) {
+    if (StringAttr given = getInstructionName(op); !keep(given))
+      rename(op, given, "call");
+    for (Value element : op->getResults())
+      rename(element.getAsOpaquePointer(), /*given=*/nullptr,
+             "get-tuple-element");
   }
-  size_t numOps = 0;
-  // These yield a name to an instruction that was here before them.
-  SmallVector<InstructionOpInterface> inlined;
-  for (Operation &op : computation.getOps()) {
-    if (auto instruction = dyn_cast<InstructionOpInterface>(op)) {
-      if (hasLine(&op) && isa<CallSiteLoc>(op.getLoc()))
-        inlined.push_back(instruction);
-      else if (hasLine(&op))
-        chooseFor(op.getResult(0), getInstructionName(&op),
-                  getOpcode(instruction));
-    } else if (isa<func::ReturnOp>(op) && op.getNumOperands() != 1) {
-      choose(&op, /*given=*/nullptr, "tuple");
-    } else if (isa<func::CallOp>(op) && op.getNumResults() == 1) {
-      chooseFor(op.getResult(0), getInstructionName(&op), "call");
-    } else if (isa<func::CallOp>(op)) {
-      choose(&op, getInstructionName(&op), "call");
-      for (Value element : op.getResults())
-        chooseFor(element, /*given=*/nullptr, "get-tuple-element");
-    }
-    ++numOps;
-  }
-  for (InstructionOpInterface op : inlined)
-    chooseFor(op->getResult(0), getInstructionName(op), getOpcode(op));
-  return numOps;
+}
+
+void ChosenNames::endComputation() {
+  for (Operation *op : inlined)
+    addInstruction(op);
+  inlined.clear();
 }
 
 StringRef ChosenNames::ofComputation(func::FuncOp computation) const {

@@ -16,9 +16,12 @@ class ChosenNames {
 public:
   ChosenNames(ModuleOp module, const Computations &computations);
 
-  /// Names the lines of `computation`, and returns how many ops it has. An op
-  /// that `hasLine` denies needs no name, or keeps the one that it has.
-  size_t add(func::FuncOp computation, function_ref<bool(Operation *)> hasLine);
+  void beginComputation() { taken.clear(); }
+  /// `marker` may be null.
+  StringRef addParameter(Value parameter, Operation *marker);
+  /// Names the lines of `op`. One that is not added keeps the name that it has.
+  void addOp(Operation *op);
+  void endComputation();
 
   StringRef ofComputation(func::FuncOp computation) const;
   /// The line that holds the results of a call, or the operands of a return, if
@@ -28,13 +31,17 @@ public:
   StringRef ofValue(Value value, Operation *op) const;
 
 private:
-  void choose(const void *line, StringAttr given, StringRef fallback);
+  bool keep(StringAttr given);
+  StringRef rename(const void *line, StringAttr given, StringRef fallback);
+  void addInstruction(Operation *op);
 
   bool isFromHlo;
   MLIRContext *context;
   Names names;
   /// In the computation being added.
   DenseSet<StringAttr> taken;
+  /// These yield a name to an instruction that was here before them.
+  SmallVector<Operation *> inlined;
   /// By op or by value.
   DenseMap<const void *, StringRef> fresh;
 };

@@ -40,19 +40,12 @@ LogicalResult ModuleWriter::writeCallees(Operation *op, Attribute callees) {
   return success();
 }
 
-LogicalResult ModuleWriter::writePredecessors(ArrayRef<Value> predecessors) {
+void ModuleWriter::writePredecessors(ArrayRef<Value> predecessors) {
   text.push_back('{');
-  for (auto [i, predecessor] : llvm::enumerate(predecessors)) {
-    auto line = body.lines.find(predecessor);
-    if (line == body.lines.end())
-      return emitError(predecessor.getLoc())
-             << "this is a control predecessor, so it must come before its "
-                "successor";
-    append(i == 0 ? "" : ", ");
-    writeName(line->second.name);
-  }
+  llvm::interleave(
+      predecessors, [&](Value predecessor) { writeName(getName(predecessor)); },
+      [&] { append(", "); });
   text.push_back('}');
-  return success();
 }
 
 LogicalResult ModuleWriter::writeValue(Operation *op, const AttributeSpec &spec,
@@ -65,9 +58,12 @@ LogicalResult ModuleWriter::writeValue(Operation *op, const AttributeSpec &spec,
     if (checkedVerbatims.insert({value, &spec}).second &&
         !reads(verbatim, [&](Cursor &cursor) {
           return skipVerbatim(cursor, spec.syntax);
-        }))
+        })) {
+      // What a piece reports must not depend on which came before it here.
+      checkedVerbatims.erase({value, &spec});
       return emitErrorAbout(op) << "has " << value << " for " << spec.key
                                 << ", which is not one value of HLO";
+    }
     append(verbatim);
     return success();
   }
@@ -135,14 +131,18 @@ void ModuleWriter::reorderFields(ArrayRef<std::pair<StringRef, size_t>> fields,
     append(field);
 }
 
-/// Sorts the discardable attributes of `op` by their place in `specs`.
+/// Control predecessors count as one, with no value.
 ModuleWriter::Annotations
-ModuleWriter::getAnnotations(Operation *op, ArrayRef<AttributeSpec> specs) {
+ModuleWriter::getAnnotations(const FieldSource &source) {
   Annotations found;
-  found.values.resize(specs.size());
+  Operation *op = source.op;
+  ArrayRef<AttributeSpec> specs = source.tables.back();
+  if (!source.predecessors.empty())
+    found.values.emplace_back(findKey({specs}, "control-predecessors").second,
+                              nullptr);
   if (!op)
     return found;
-  for (NamedAttribute attr : op->getRawDictionaryAttrs()) {
+  for (NamedAttribute attr : op->getRawDictionaryAttrs().getValue()) {
     StringAttr key = attr.getName();
     StringRef name = key;
     if (name == kNameAttr)
@@ -150,7 +150,7 @@ ModuleWriter::getAnnotations(Operation *op, ArrayRef<AttributeSpec> specs) {
     const auto *spec = llvm::find_if(
         specs, [&](const AttributeSpec &other) { return other.name == name; });
     if (spec != specs.end())
-      found.values[spec - specs.begin()] = attr.getValue();
+      found.values.emplace_back(spec, attr.getValue());
     else if (name == kSpellingAttr)
       found.spelling = cast<SpellingAttr>(attr.getValue());
     else if (name == kUnknownAttr)
@@ -158,6 +158,8 @@ ModuleWriter::getAnnotations(Operation *op, ArrayRef<AttributeSpec> specs) {
     else if (!isa_and_present<HloLiteDialect>(attr.getNameDialect()))
       strays.try_emplace(key, op);
   }
+  if (found.values.size() > 1)
+    llvm::sort(found.values, llvm::less_first());
   return found;
 }
 
@@ -170,7 +172,7 @@ static bool isTable(const AttributeSpec &spec, Attribute value) {
 }
 
 LogicalResult ModuleWriter::writeFields(const FieldSource &source) {
-  Annotations annotations = getAnnotations(source.op, source.tables.back());
+  Annotations annotations = getAnnotations(source);
   SpellingAttr spelling = annotations.spelling;
   SmallVector<std::pair<StringRef, size_t>, 8> fields;
   auto beginField = [&](StringRef key) {
@@ -199,14 +201,13 @@ LogicalResult ModuleWriter::writeFields(const FieldSource &source) {
   for (NamedAttribute field : annotations.unknown)
     if (beginField(field.getName()); failed(writeUnknown(source, field)))
       return failure();
-  for (auto [spec, value] :
-       llvm::zip(source.tables.back(), annotations.values)) {
-    if (value && failed(writeKnown(spec, value)))
+  for (auto [spec, value] : annotations.values) {
+    if (!value) {
+      beginField(spec->key);
+      writePredecessors(source.predecessors);
+    } else if (failed(writeKnown(*spec, value))) {
       return failure();
-    if (!source.predecessors.empty() &&
-        spec.syntax == ValueSyntax::ControlPredecessors)
-      if (beginField(spec.key); failed(writePredecessors(source.predecessors)))
-        return failure();
+    }
   }
   if (spelling && spelling.getOrder() && !fields.empty())
     reorderFields(fields, spelling.getOrder());

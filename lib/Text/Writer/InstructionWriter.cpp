@@ -11,28 +11,44 @@ using namespace mlir::hlolite;
 LogicalResult ModuleWriter::writeOp(Operation *op) {
   if (isa<ControlEdgeOp>(op))
     return success();
-  // A parameter is written at its marker, or before an earlier use.
-  for (Value operand : op->getOperands())
-    if (auto parameter = dyn_cast<BlockArgument>(operand);
-        parameter && !getParameter(parameter).isWritten &&
+  for (OpOperand &use : op->getOpOperands())
+    if (auto parameter = dyn_cast<BlockArgument>(use.get());
+        parameter && getParameter(parameter).firstUse == &use &&
         failed(writeParameter(parameter)))
       return failure();
-  if (plan.compactOperands.contains(op))
-    return success();
-  if (isUnseen(op) && !isa<ParameterOp>(op) && op->getResult(0) != body.root) {
-    body.lines[op->getResult(0)] = {getInstructionName(op), ""};
-    return success();
-  }
-  if (auto instruction = dyn_cast<InstructionOpInterface>(op))
-    return writeInstruction(instruction);
-  if (isa<ParameterOp>(op))
+  if (isa<ParameterOp>(op) || plan.compactOperands.contains(op) ||
+      (isUnseen(op) && op->getResult(0) != body->root))
     return success();
   if (auto yield = dyn_cast<func::ReturnOp>(op))
-    return body.root ? success() : writeRootTuple(yield);
+    return body->root ? success() : writeRootTuple(yield);
+  if (auto instruction = dyn_cast<InstructionOpInterface>(op))
+    return writeInstruction(instruction);
   if (auto call = dyn_cast<func::CallOp>(op))
     return writeCall(call);
   return op->emitOpError("is not an HLO instruction, so it cannot be written "
                          "as HLO");
+}
+
+/// As it was spelled, if that is still true. Empty if HLO cannot express it.
+StringRef ModuleWriter::getShapeText(Operation *op, Value value, Type shape) {
+  StringRef usual = printer.getText(shape, getShapeStyle(plan.style));
+  SpellingAttr spelling = getSpelling(op);
+  if (usual.empty() || !spelling || !spelling.getShape())
+    return usual;
+  Type spelled;
+  const char *senseless = nullptr;
+  bool isAtAnEnd =
+      body->computation == plan.computations.getEntry() &&
+      (value == body->root || isa_and_present<BlockArgument>(value));
+  bool isTrue =
+      isWorthKeeping(spelling.getShape()) &&
+      reads(spelling.getShape(),
+            [&](Cursor &cursor) {
+              return shapes.parseLeniently(cursor, spelled, senseless);
+            }) &&
+      spelled == shape &&
+      !(senseless && isAtAnEnd && !module->hasAttr(kEntryLayoutAttr));
+  return isTrue ? spelling.getShape() : usual;
 }
 
 /// Writes up to the opcode's parenthesis. `op` has the annotations; `value` is
@@ -40,42 +56,24 @@ LogicalResult ModuleWriter::writeOp(Operation *op) {
 FailureOr<ModuleWriter::Line>
 ModuleWriter::beginLine(Operation *op, Location loc, Value value, Type shape,
                         StringRef name, StringRef opcode, bool isRoot) {
-  Line line = {name, printer.getText(shape, getShapeStyle(plan.style))};
+  Line line = {name, getShapeText(op, value, shape)};
   if (line.shape.empty() && !isWithinLimits(shape))
     return emitError(loc)
            << name << " has a shape that is too large or too deeply nested";
   if (line.shape.empty())
     return emitError(loc) << name << " has the type " << shape
                           << ", which HLO cannot express";
-  if (SpellingAttr spelling = getSpelling(op);
-      spelling && spelling.getShape()) {
-    Type spelled;
-    const char *senseless = nullptr;
-    bool isAtAnEnd = body.isEntry && (value == body.root ||
-                                      isa_and_present<BlockArgument>(value));
-    if (isWorthKeeping(spelling.getShape()) &&
-        reads(spelling.getShape(),
-              [&](Cursor &cursor) {
-                return shapes.parseLeniently(cursor, spelled, senseless);
-              }) &&
-        spelled == shape &&
-        !(senseless && isAtAnEnd && !module->hasAttr(kEntryLayoutAttr)))
-      line.shape = spelling.getShape();
-  }
-  append(isRoot || (value && value == body.root) ? "  ROOT " : "  ");
+  append("  ");
+  if (isRoot || (value && value == body->root))
+    append("ROOT ");
   writeName(name);
   append(" = ", line.shape, " ", opcode, "(");
-  if (value && (has(Style::OperandShapes) || !body.predecessors.empty()))
-    body.lines[value] = line;
   return line;
 }
 
-/// Without the shape, unless that is written with each operand.
-ModuleWriter::Line ModuleWriter::getLine(Value value) {
-  if (has(Style::OperandShapes))
-    return body.lines.at(value);
+StringRef ModuleWriter::getName(Value value) const {
   Operation *op = value.getDefiningOp();
-  return {op ? plan.names.ofValue(value, op) : getParameter(value).name, ""};
+  return op ? plan.names.ofValue(value, op) : getParameter(value).name;
 }
 
 void ModuleWriter::writeOperand(Line line) {
@@ -92,7 +90,7 @@ void ModuleWriter::writePath(Value value) {
     path.push_back(element.getIndex());
     value = element.getTuple();
   }
-  writeName(getLine(value).name);
+  writeName(getName(value));
   for (int64_t index : llvm::reverse(path))
     os << '#' << index;
 }
@@ -100,8 +98,13 @@ void ModuleWriter::writePath(Value value) {
 void ModuleWriter::writeOperand(Value value) {
   Operation *op = value.getDefiningOp();
   bool isMissing = isa_and_present<UnknownOp>(op) && isUnseen(op);
-  if (!isMissing && !plan.compactOperands.contains(op))
-    return writeOperand(getLine(value));
+  if (!isMissing && !plan.compactOperands.contains(op)) {
+    if (has(Style::OperandShapes))
+      append(getShapeText(op ? op : getParameter(value).marker, value,
+                          value.getType()),
+             " ");
+    return writeName(getName(value));
+  }
   if (isMissing ? !isShapeless(value) : has(Style::OperandShapes))
     append(printer.getText(value.getType(), getShapeStyle(plan.style)), " ");
   writePath(value);
@@ -120,8 +123,8 @@ void ModuleWriter::writeOperands(ValueRange operands) {
 }
 
 LogicalResult ModuleWriter::endLine(FieldSource &&source, Value value) {
-  if (auto edges = body.predecessors.find(value);
-      edges != body.predecessors.end())
+  if (auto edges = plan.predecessors.find(value);
+      edges != plan.predecessors.end())
     source.predecessors = edges->second;
   if (failed(writeFields(source)))
     return failure();
@@ -130,8 +133,7 @@ LogicalResult ModuleWriter::endLine(FieldSource &&source, Value value) {
 }
 
 LogicalResult ModuleWriter::writeParameter(BlockArgument parameter) {
-  auto &[marker, name, isWritten] = getParameter(parameter);
-  isWritten = true;
+  auto [marker, firstUse, name] = getParameter(parameter);
   if (isUnseen(marker))
     return success();
   if (failed(beginLine(marker, parameter.getLoc(), parameter,
@@ -168,9 +170,9 @@ LogicalResult ModuleWriter::writeInstruction(InstructionOpInterface op) {
         opcode == "parameter" || opcode == "constant")
       return emitErrorAbout(op) << "cannot have " << unknown.getOpcodeAttr()
                                 << " as an unknown opcode";
-  } else if (std::optional<Sugar> sugar = getValidSugar(op)) {
+  } else if (std::optional<Sugar> sugar = plan.sugar.find(op)) {
     opcode = getSpelling(op).getSugar();
-    if ((source.wrapped = plan.wrappedOps.lookup(op)))
+    if ((source.wrapped = plan.sugar.getWrapped(op)))
       source.tables = getSugarKeys(*sugar->wrapped);
   }
 

@@ -18,8 +18,25 @@ void ModuleWriter::writeName(StringRef name) {
 // Modules
 //===----------------------------------------------------------------------===//
 
-LogicalResult ModuleWriter::writePreamble() {
-  return success(succeeded(writeHeader()) && succeeded(writeStackFrames()));
+LogicalResult ModuleWriter::writePiece(size_t index, Piece &piece) {
+  text.clear();
+  strays.clear();
+  if (index == 0 && (failed(writeHeader()) || failed(writeStackFrames())))
+    return failure();
+  auto [number, op] = plan.cuts[index];
+  while (op != plan.cuts[index + 1].op) {
+    body = &plan.bodies[number];
+    Block *block = op->getBlock();
+    bool isLast = op == &block->back();
+    if ((op == &block->front() &&
+         failed(beginComputation(body->computation))) ||
+        failed(writeOp(op)) ||
+        (isLast && failed(endComputation(body->computation))))
+      return failure();
+    op = isLast ? plan.getFirstOp(++number) : op->getNextNode();
+  }
+  piece = {os.str().str(), std::move(strays)};
+  return success();
 }
 
 LogicalResult ModuleWriter::writeHeader() {
@@ -59,37 +76,6 @@ LogicalResult ModuleWriter::writeStackFrames() {
 // Computations
 //===----------------------------------------------------------------------===//
 
-/// Gathers what the markers say.
-LogicalResult ModuleWriter::survey(func::FuncOp computation) {
-  if (!computation.getBody().hasOneBlock())
-    return emitErrorAbout(computation)
-           << "cannot be written as HLO, whose computations are one block";
-  Block &block = computation.front();
-  body = Body();
-  body.isEntry = computation == plan.computations.getEntry();
-  body.parameters.resize(block.getNumArguments());
-  for (Operation &op : block)
-    if (auto edge = dyn_cast<ControlEdgeOp>(op)) {
-      Operation *from = edge.getPredecessor().getDefiningOp();
-      if (plan.expandsOperands && !plan.isLenient && isUnseen(from))
-        emitWarning(from->getLoc())
-            << "the control predecessor " << describe(from)
-            << " is dropped: the dump does not say which element it is";
-      else
-        body.predecessors[edge.getSuccessor()].push_back(edge.getPredecessor());
-    } else if (auto marker = dyn_cast<ParameterOp>(op)) {
-      if (std::exchange(getParameter(marker.getArgument()).marker, marker))
-        return marker.emitOpError("marks an argument that has a marker");
-    }
-  if (Operation &last = block.back();
-      isa<func::ReturnOp>(last) && last.getNumOperands() == 1)
-    body.root = last.getOperand(0);
-  for (auto [argument, parameter] :
-       llvm::zip(block.getArguments(), body.parameters))
-    parameter.name = plan.names.ofValue(argument, parameter.marker);
-  return success();
-}
-
 /// A shape that HLO cannot express is reported where its instruction is.
 void ModuleWriter::writeSignature(func::FuncOp computation) {
   ShapeStyle plain = {ShapeStyle::Layouts::None, has(Style::ElementIndices)};
@@ -105,28 +91,26 @@ void ModuleWriter::writeSignature(func::FuncOp computation) {
   append(printer.getText(getRootShape(computation.getFunctionType()), plain));
 }
 
-LogicalResult ModuleWriter::writeComputation(func::FuncOp computation) {
-  if (failed(survey(computation)))
-    return failure();
-  if (body.isEntry)
+LogicalResult ModuleWriter::beginComputation(func::FuncOp computation) {
+  if (computation == plan.computations.getEntry())
     append("ENTRY ");
-  StringRef name = plan.names.ofComputation(computation);
-  writeName(name);
+  writeName(plan.names.ofComputation(computation));
   if (has(Style::Signatures))
     writeSignature(computation);
   append(" {\n");
   for (BlockArgument parameter : computation.getArguments())
     if (!getParameter(parameter).marker && failed(writeParameter(parameter)))
       return failure();
-  for (Operation &op : computation.front())
-    if (failed(writeOp(&op)))
-      return failure();
+  return success();
+}
+
+LogicalResult ModuleWriter::endComputation(func::FuncOp computation) {
   text.push_back('}');
   if (failed(writeFields({computation, {getComputationAnnotationSpecs()}})))
     return failure();
   if (SpellingAttr spelling = getSpelling(computation);
       spelling && spelling.getComment())
-    os << " // " << name;
+    os << " // " << plan.names.ofComputation(computation);
   append("\n\n");
   return success();
 }

@@ -4,78 +4,34 @@
 #ifndef HLOLITE_LIB_TEXT_WRITER_MODULEWRITER_H
 #define HLOLITE_LIB_TEXT_WRITER_MODULEWRITER_H
 
-#include "Dialect/Ops/TraitCache.h"
 #include "Text/Syntax/Keys.h"
 #include "Text/Syntax/Lineless.h"
 #include "Text/Syntax/ShapeParser.h"
 #include "Text/Syntax/ValuePrinter.h"
-#include "Text/Writer/ChosenNames.h"
+#include "Text/Writer/WritingPlan.h"
 #include "llvm/ADT/MapVector.h"
 
 namespace mlir::hlolite {
 
-/// What is settled before any text is written, and shared by all threads.
-struct WritingPlan {
-  ModuleOp module;
-  const Computations &computations;
-  Style style;
-  ChosenNames names;
-  bool expandsOperands;
-  bool isLenient;
-  /// For each start that is written as `foo-start`, its `foo`.
-  DenseMap<Operation *, Operation *> wrappedOps =
-      DenseMap<Operation *, Operation *>();
-  /// The get-tuple-elements that are written where they are used.
-  DenseSet<Operation *> compactOperands = DenseSet<Operation *>();
+struct Piece {
+  std::string text;
+  /// The attributes that HLO has no place for, each with its first op.
+  llvm::MapVector<StringAttr, Operation *> strays;
 };
-
-/// Whether `start` was spelled as `foo-start`, and that can say all there is to
-/// say about `callee`, which nothing else calls.
-bool isSaidByStart(func::FuncOp callee, AsyncStartOp start);
 
 class ModuleWriter {
 public:
-  ModuleWriter(const WritingPlan &plan, SmallVectorImpl<char> &text)
-      : plan(plan), module(plan.module), text(text), os(text) {}
+  explicit ModuleWriter(const WritingPlan &plan)
+      : plan(plan), module(plan.module) {}
 
-  /// All that comes before the first computation.
-  LogicalResult writePreamble();
-  LogicalResult writeComputation(func::FuncOp computation);
-
-  /// The attributes that HLO has no place for, each with its first op.
-  using Strays = llvm::MapVector<StringAttr, Operation *>;
-  Strays takeStrays() { return std::move(strays); }
+  /// Writes what lies between the cut at `index` and the next.
+  LogicalResult writePiece(size_t index, Piece &piece);
 
 private:
-  /// An instruction whose line is written.
+  /// What an operand says of an instruction.
   struct Line {
     StringRef name;
     StringRef shape;
-  };
-
-  struct Parameter {
-    Operation *marker = nullptr;
-    StringRef name;
-    bool isWritten = false;
-  };
-
-  /// The `foo` of a `foo-start`.
-  struct Wrapped {
-    const OpSpec *spec = nullptr;
-    /// Null if the start is out of sight.
-    InstructionOpInterface op = nullptr;
-  };
-
-  /// The computation being written.
-  struct Body {
-    bool isEntry = false;
-    Value root;
-    SmallVector<Parameter, 8> parameters;
-    DenseMap<Value, SmallVector<Value, 1>> predecessors;
-    /// Those written so far, if there are control edges or operand shapes.
-    DenseMap<Value, Line> lines;
-    /// For the state of an action whose start was written as `foo-start`.
-    DenseMap<Value, Wrapped> wrappedByState;
   };
 
   /// Where the fields of one line come from.
@@ -88,8 +44,8 @@ private:
   };
 
   struct Annotations {
-    /// One for each key of a table; null where the op has none.
-    SmallVector<Attribute, 16> values;
+    /// In the order of their table.
+    SmallVector<std::pair<const AttributeSpec *, Attribute>, 4> values;
     ArrayRef<NamedAttribute> unknown;
     SpellingAttr spelling;
   };
@@ -97,7 +53,8 @@ private:
   // ModuleWriter.cpp
   LogicalResult writeHeader();
   LogicalResult writeStackFrames();
-  LogicalResult survey(func::FuncOp computation);
+  LogicalResult beginComputation(func::FuncOp computation);
+  LogicalResult endComputation(func::FuncOp computation);
   void writeSignature(func::FuncOp computation);
   void writeName(StringRef name);
 
@@ -116,10 +73,8 @@ private:
   void writeOperand(Line line);
   void writeOperand(Value value);
   void writePath(Value value);
-  Line getLine(Value value);
-
-  // SugarWriter.cpp
-  std::optional<Sugar> getValidSugar(InstructionOpInterface op);
+  StringRef getName(Value value) const;
+  StringRef getShapeText(Operation *op, Value value, Type shape);
 
   // FieldWriter.cpp
   LogicalResult writeFields(const FieldSource &source);
@@ -127,10 +82,10 @@ private:
                            Attribute value, SpellingAttr spelling);
   LogicalResult writeUnknown(const FieldSource &source, NamedAttribute field);
   LogicalResult writeCallees(Operation *op, Attribute callees);
-  LogicalResult writePredecessors(ArrayRef<Value> predecessors);
+  void writePredecessors(ArrayRef<Value> predecessors);
   Attribute getValue(const FieldSource &source, unsigned table,
                      const AttributeSpec &spec) const;
-  Annotations getAnnotations(Operation *op, ArrayRef<AttributeSpec> specs);
+  Annotations getAnnotations(const FieldSource &source);
   void reorderFields(ArrayRef<std::pair<StringRef, size_t>> fields,
                      ArrayAttr order);
   /// Whether `parse` takes all of `spelled`.
@@ -143,8 +98,8 @@ private:
     char *next = text.data() + size;
     ((next = llvm::copy(StringRef(parts), next)), ...);
   }
-  Parameter &getParameter(Value argument) {
-    return body.parameters[cast<BlockArgument>(argument).getArgNumber()];
+  const WritingPlan::Parameter &getParameter(Value argument) const {
+    return body->parameters[cast<BlockArgument>(argument).getArgNumber()];
   }
   bool has(Style choice) const {
     return bitEnumContainsAny(plan.style, choice);
@@ -152,13 +107,13 @@ private:
 
   const WritingPlan &plan;
   ModuleOp module;
-  SmallVectorImpl<char> &text;
-  llvm::raw_svector_ostream os;
+  /// Both for the piece at hand.
+  SmallVector<char, 0> text;
+  llvm::MapVector<StringAttr, Operation *> strays;
+  llvm::raw_svector_ostream os{text};
   ValuePrinter printer;
   ShapeParser shapes;
-  TraitCache<AsyncStepTrait> isAsyncStep;
-  Body body;
-  Strays strays;
+  const WritingPlan::Body *body = nullptr;
   DenseSet<std::pair<Attribute, const AttributeSpec *>> checkedVerbatims;
 };
 

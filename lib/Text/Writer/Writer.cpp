@@ -12,101 +12,74 @@ using namespace mlir::hlolite;
 
 namespace {
 
-/// A run of computations, and its text.
-struct Piece {
-  SmallVector<func::FuncOp, 0> computations;
-  size_t numOps = 0;
-  SmallVector<char, 0> text;
-  ModuleWriter::Strays strays;
+/// Runs jobs on this thread and on the context's. Their diagnostics come in the
+/// order of their steps.
+class Team {
+public:
+  Team(MLIRContext *context, bool isWorthThreads) : diagnostics(context) {
+    if (isWorthThreads && context->isMultithreadingEnabled())
+      helpers.emplace(context->getThreadPool());
+    size = helpers ? context->getNumThreads() : 1;
+  }
+
+  size_t getSize() const { return size; }
+  void start(const std::function<void()> &job) {
+    helpers ? (void)helpers->async(job) : job();
+  }
+  void step(size_t number, function_ref<LogicalResult()> work) {
+    diagnostics.setOrderIDForThread(number);
+    if (failed(work()))
+      hasFailed = true;
+    diagnostics.eraseOrderIDForThread();
+  }
+  LogicalResult wait() {
+    if (helpers)
+      helpers->wait();
+    return failure(hasFailed);
+  }
+
+private:
+  ParallelDiagnosticHandler diagnostics;
+  std::optional<llvm::ThreadPoolTaskGroup> helpers;
+  size_t size;
+  std::atomic<bool> hasFailed = false;
 };
 
 } // namespace
 
-static Style getStyle(ModuleOp module, WriterOptions options) {
-  auto kept = module->getAttrOfType<StyleAttr>(kStyleAttr);
-  Style style = kept ? kept.getValue() : kUsualStyle;
-  return options.asyncGroupIds ? style | Style::AsyncGroupIds : style;
+static bool isLarge(const Computations &computations) {
+  size_t opsLeft = 4 * WritingPlan::kOpsInPiece;
+  return llvm::any_of(computations.getAll(), [&](func::FuncOp computation) {
+    return llvm::any_of(computation.getOps(),
+                        [&](Operation &) { return --opsLeft == 0; });
+  });
 }
 
-static LogicalResult checkContents(ModuleOp module,
-                                   const Computations &computations) {
-  for (Operation &op : module.getOps())
-    if (!isa<func::FuncOp>(op))
-      return op.emitOpError("cannot be written as HLO, whose modules hold "
-                            "only computations");
-  if (!computations.getEntry())
-    return module.emitError("an HLO module needs a function with a body");
-  return success();
-}
-
-/// Completes `plan`. The pieces do not depend on the number of threads, so
-/// neither do their diagnostics.
-static std::vector<Piece> divide(WritingPlan &plan) {
-  constexpr size_t kOpsInPiece = 4096;
-  std::vector<Piece> pieces(1);
-  for (func::FuncOp computation : plan.computations.getCalleesFirst()) {
-    auto start = dyn_cast_if_present<AsyncStartOp>(
-        plan.computations.getOnlyCaller(computation));
-    if (start && isSaidByStart(computation, start)) {
-      plan.wrappedOps[start] = &computation.front().front();
-      continue;
-    }
-    size_t numOps = plan.names.add(computation, [&](Operation *op) {
-      if (plan.expandsOperands || !isCompactOperand(op))
-        return !isUnseen(op);
-      plan.compactOperands.insert(op);
-      return false;
-    });
-    if (pieces.back().numOps != 0 &&
-        pieces.back().numOps + numOps > kOpsInPiece)
-      pieces.emplace_back();
-    pieces.back().computations.push_back(computation);
-    pieces.back().numOps += numOps;
-  }
-  return pieces;
-}
-
-static LogicalResult writePiece(const WritingPlan &plan, Piece &piece,
-                                bool isFirst) {
-  ModuleWriter writer(plan, piece.text);
-  if (isFirst && failed(writer.writePreamble()))
+/// Each piece reports its first error.
+static FailureOr<std::vector<Piece>> writePieces(ModuleOp module,
+                                                 WriterOptions options) {
+  Computations computations(module);
+  WritingPlan plan(module, computations, options);
+  Team team(module.getContext(), isLarge(computations));
+  team.start([&] {
+    team.step(0, [&] { return verifyModule(module, computations); });
+  });
+  team.step(1, [&] { return plan.survey(); });
+  if (failed(team.wait()))
     return failure();
-  for (func::FuncOp computation : piece.computations)
-    if (failed(writer.writeComputation(computation)))
-      return failure();
-  piece.strays = writer.takeStrays();
-  return success();
-}
 
-/// Each piece reports its first error, and they come in the order of the text.
-static LogicalResult writePieces(const WritingPlan &plan,
-                                 MutableArrayRef<Piece> pieces) {
-  MLIRContext *context = plan.module->getContext();
-  ParallelDiagnosticHandler diagnostics(context);
-  std::atomic<bool> hasFailed = false;
-  auto write = [&](Piece *piece) {
-    diagnostics.setOrderIDForThread(piece - pieces.begin());
-    if (failed(writePiece(plan, *piece, piece == pieces.begin())))
-      hasFailed = true;
-    diagnostics.eraseOrderIDForThread();
-  };
-
-  SmallVector<Piece *> queue(llvm::make_pointer_range(pieces));
-  // Reserved here, the text needs no new heap for each thread.
-  constexpr size_t kUsualLine = 128;
-  for (Piece *piece : queue)
-    piece->text.reserve(piece->numOps * kUsualLine);
-  if (queue.size() == 1 || !context->isMultithreadingEnabled()) {
-    llvm::for_each(queue, write);
-    return failure(hasFailed);
-  }
-  llvm::sort(queue,
-             [](Piece *lhs, Piece *rhs) { return lhs->numOps > rhs->numOps; });
-  llvm::ThreadPoolTaskGroup tasks(context->getThreadPool());
-  for (Piece *piece : queue)
-    tasks.async(write, piece);
-  tasks.wait();
-  return failure(hasFailed);
+  std::vector<Piece> pieces(plan.cuts.size() - 1);
+  std::atomic<size_t> next = 0;
+  for (size_t i = 0; i != std::min(team.getSize(), pieces.size()); ++i)
+    team.start([&] {
+      ModuleWriter writer(plan);
+      for (size_t index = next++; index < pieces.size(); index = next++)
+        team.step(2 + index,
+                  [&] { return writer.writePiece(index, pieces[index]); });
+    });
+  if (failed(team.wait()))
+    return failure();
+  return pieces;
 }
 
 static void warnOfStrays(ArrayRef<Piece> pieces) {
@@ -120,26 +93,16 @@ static void warnOfStrays(ArrayRef<Piece> pieces) {
 
 LogicalResult hlolite::writeHlo(ModuleOp module, raw_ostream &os,
                                 WriterOptions options) {
-  Computations computations(module);
-  if (failed(verifyModule(module, computations)) ||
-      failed(checkContents(module, computations)))
+  FailureOr<std::vector<Piece>> pieces = writePieces(module, options);
+  if (failed(pieces))
     return failure();
-  WritingPlan plan = {module,
-                      computations,
-                      getStyle(module, options),
-                      ChosenNames(module, computations),
-                      options.expandTupleOperands,
-                      module->hasAttr(kLenientAttr)};
-  std::vector<Piece> pieces = divide(plan);
-  if (failed(writePieces(plan, pieces)))
-    return failure();
-  warnOfStrays(pieces);
+  warnOfStrays(*pieces);
 
   size_t size = 0;
-  for (const Piece &piece : pieces)
+  for (const Piece &piece : *pieces)
     size += piece.text.size();
   os.reserveExtraSpace(size);
-  for (const Piece &piece : pieces)
+  for (const Piece &piece : *pieces)
     os << piece.text;
   return success();
 }

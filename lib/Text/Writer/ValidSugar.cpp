@@ -1,7 +1,9 @@
-// Tells where `foo-start` and `foo-done` still say what the IR does.
+// Follows each action from its start, and compares it with its spelling.
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#include "Text/Writer/ModuleWriter.h"
+#include "Text/Writer/ValidSugar.h"
+
+#include "Text/Syntax/Lineless.h"
 
 using namespace mlir;
 using namespace mlir::hlolite;
@@ -41,7 +43,7 @@ static FunctionType getSpelledType(AsyncStartOp start) {
   return FunctionType::get(start.getContext(), inputs, result);
 }
 
-bool hlolite::isSaidByStart(func::FuncOp callee, AsyncStartOp start) {
+static bool isSaidByStart(func::FuncOp callee, AsyncStartOp start) {
   std::optional<Sugar> sugar = getSpelledSugar(start);
   if (!sugar || start.getCallsAttr().getAttr() != callee.getSymNameAttr() ||
       !callee.getBody().hasOneBlock() || callee.isPublic() ||
@@ -64,30 +66,33 @@ bool hlolite::isSaidByStart(func::FuncOp callee, AsyncStartOp start) {
          !findKey({sugar->wrapped->attributes}, aliasing).second;
 }
 
-/// The sugar that `op` was spelled with, unless it has become untrue.
-std::optional<Sugar> ModuleWriter::getValidSugar(InstructionOpInterface op) {
-  if (!isAsyncStep(op))
-    return std::nullopt;
+bool ValidSugar::absorb(func::FuncOp callee, AsyncStartOp start) {
+  if (!isSaidByStart(callee, start))
+    return false;
+  wrappedOps[start] = &callee.front().front();
+  return true;
+}
+
+void ValidSugar::addStep(InstructionOpInterface op) {
   std::optional<Sugar> sugar = getSpelledSugar(op);
   Wrapped wrapped;
   if (isa<AsyncStartOp>(op)) {
-    if (Operation *inner = plan.wrappedOps.lookup(op))
+    if (Operation *inner = wrappedOps.lookup(op))
       wrapped = {sugar->wrapped, cast<InstructionOpInterface>(inner)};
   } else if (Value state = op->getOperand(0);
              state.getDefiningOp<AsyncStartOp>() ||
              isUpdate(state.getDefiningOp())) {
-    wrapped = body.wrappedByState.lookup(state);
+    wrapped = wrappedByState.lookup(state);
   } else if (sugar) {
     wrapped.spec = sugar->wrapped;
   }
   if (!isa<AsyncDoneOp>(op))
-    body.wrappedByState[op->getResult(0)] = wrapped;
+    wrappedByState[op->getResult(0)] = wrapped;
   if (!sugar || sugar->wrapped != wrapped.spec)
-    return std::nullopt;
+    return;
   auto repeated =
       dyn_cast_if_present<DictionaryAttr>(findAnnotation(op, kUnknownAttr));
-  if (repeated && wrapped.op && !isa<AsyncStartOp>(op) &&
-      findContradictedKey(repeated.getValue(), wrapped.op))
-    return std::nullopt;
-  return sugar;
+  if (!repeated || !wrapped.op || isa<AsyncStartOp>(op) ||
+      !findContradictedKey(repeated.getValue(), wrapped.op))
+    sugars[op] = *sugar;
 }
