@@ -22,19 +22,18 @@ Computations::Computations(Operation *module)
 }
 
 /// Names inside another symbol table mean that table's symbols.
-template <typename Root, typename Visit>
-static void walkInScope(Root &root, Visit visit) {
-  root.template walk<WalkOrder::PreOrder>([&](Operation *op) {
-    visit(op);
-    return op->getNumRegions() != 0 && op->hasTrait<OpTrait::SymbolTable>()
-               ? WalkResult::skip()
-               : WalkResult::advance();
-  });
+template <typename Visit>
+static void walkInScope(Operation &op, const Visit &visit) {
+  visit(&op);
+  if (op.getNumRegions() != 0 && !op.hasTrait<OpTrait::SymbolTable>())
+    for (Region &region : op.getRegions())
+      for (Operation &inner : region.getOps())
+        walkInScope(inner, visit);
 }
 
 void Computations::findCalls() {
-  for (auto [computation, node] : llvm::zip(all, nodes))
-    walkInScope(computation.getBody(), [&, &node = node](Operation *op) {
+  for (auto [computation, node] : llvm::zip(all, nodes)) {
+    auto addCalls = [&, &node = node](Operation *op) {
       forEachCallee(op, [&](FlatSymbolRefAttr name) {
         auto callee = indexByName.find(name.getAttr());
         if (callee == indexByName.end())
@@ -44,7 +43,11 @@ void Computations::findCalls() {
         if (node.calls.empty() || node.calls.back() != op)
           node.calls.push_back(op);
       });
-    });
+    };
+    for (Block &block : computation)
+      for (Operation &op : block)
+        walkInScope(op, addCalls);
+  }
 }
 
 void Computations::findOutsideUsers(Operation *module) {
@@ -118,15 +121,15 @@ void Computations::assignThreads() {
 }
 
 void Computations::chooseEntry() {
-  auto getRank = [&](func::FuncOp candidate) {
-    bool isPublic = candidate.isPublic();
-    return std::make_tuple(isPublic, isPublic && candidate.getName() == "main",
-                           getCallers(candidate).empty());
-  };
-  for (func::FuncOp computation : all)
-    if (!computation.isExternal() &&
-        (!entry || getRank(computation) >= getRank(entry)))
-      entry = computation;
+  std::tuple<bool, bool, bool> best;
+  for (auto [computation, node] : llvm::zip(all, nodes)) {
+    bool isPublic =
+        computation.getSymVisibility().value_or("public") == "public";
+    std::tuple rank = {isPublic, isPublic && computation.getName() == "main",
+                       node.callers.empty()};
+    if (!computation.isExternal() && rank >= best)
+      std::tie(entry, best) = std::tie(computation, rank);
+  }
 }
 
 const Computations::Node &
@@ -186,9 +189,11 @@ Computations::getOnThreads(ArrayRef<std::string> threads) const {
 }
 
 static bool hasSideEffect(Operation &op) {
+  if (isMarker(&op) || isa<func::ReturnOp>(op))
+    return false;
   auto instruction = dyn_cast<InstructionOpInterface>(op);
   if (!instruction)
-    return !isMarker(&op) && !isMemoryEffectFree(&op);
+    return !isMemoryEffectFree(&op);
   return instruction.getOwnEffect() == Effect::Ordered || mayCallEffects(&op);
 }
 

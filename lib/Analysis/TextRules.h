@@ -5,6 +5,7 @@
 #define HLOLITE_LIB_ANALYSIS_TEXTRULES_H
 
 #include "Analysis/PinnedBuffers.h"
+#include "HloLite/Analysis/Verifier.h"
 
 namespace mlir::hlolite {
 
@@ -27,6 +28,11 @@ private:
   DenseMap<Attribute, Operation *> hostChannels;
   bool hasCarriedState = false, canCarryUnseen = false;
 };
+
+/// verifyModule, for one whose `pure` marks come straight from updatePurity.
+LogicalResult verifyAfterUpdatingPurity(ModuleOp module,
+                                        const Computations &computations,
+                                        Rules rules);
 
 } // namespace mlir::hlolite
 

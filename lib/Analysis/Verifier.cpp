@@ -29,8 +29,9 @@ public:
       textRules.emplace(computations);
   }
 
-  /// What passes rely on.
-  LogicalResult checkCallGraph();
+  /// The two that passes rely on.
+  LogicalResult checkRecursion();
+  LogicalResult checkPurity();
   /// What only XLA asks.
   LogicalResult checkRules(bool stopsAtFirst);
 
@@ -218,10 +219,14 @@ LogicalResult ModuleVerifier::checkHeader(func::FuncOp entry) {
   return success();
 }
 
-LogicalResult ModuleVerifier::checkCallGraph() {
+LogicalResult ModuleVerifier::checkRecursion() {
   if (Operation *call = computations.getRecursiveCall())
     return emitErrorAbout(call)
            << "is a recursive call, which HLO does not have";
+  return success();
+}
+
+LogicalResult ModuleVerifier::checkPurity() {
   for (func::FuncOp computation : computations.getAll())
     for (Operation *call : computations.getCalls(computation))
       if (auto caller = dyn_cast<CallerOpInterface>(call);
@@ -268,15 +273,24 @@ LogicalResult hlolite::reportBrokenRules(ModuleOp module,
       .checkRules(/*stopsAtFirst=*/false);
 }
 
+static LogicalResult verify(ModuleOp module, const Computations &computations,
+                            Rules rules, bool trustsPurity) {
+  ModuleVerifier verifier(module, computations, rules);
+  return failure(failed(verifier.checkRecursion()) ||
+                 (!trustsPurity && failed(verifier.checkPurity())) ||
+                 (!module->hasAttr(kLenientAttr) &&
+                  failed(verifier.checkRules(/*stopsAtFirst=*/true))));
+}
+
+LogicalResult hlolite::verifyAfterUpdatingPurity(
+    ModuleOp module, const Computations &computations, Rules rules) {
+  return verify(module, computations, rules, /*trustsPurity=*/true);
+}
+
 LogicalResult hlolite::verifyModule(ModuleOp module,
                                     const Computations &computations,
                                     Rules rules) {
-  ModuleVerifier verifier(module, computations, rules);
-  if (failed(verifier.checkCallGraph()))
-    return failure();
-  return module->hasAttr(kLenientAttr)
-             ? success()
-             : verifier.checkRules(/*stopsAtFirst=*/true);
+  return verify(module, computations, rules, /*trustsPurity=*/false);
 }
 
 LogicalResult hlolite::verifyModule(ModuleOp module,

@@ -10,7 +10,7 @@ namespace mlir::hlolite {
 
 /// Like getDiscardableAttr, but a linear scan, which is faster for so few.
 inline Attribute findAnnotation(Operation *op, StringRef name) {
-  for (NamedAttribute attr : op->getRawDictionaryAttrs())
+  for (NamedAttribute attr : op->getRawDictionaryAttrs().getValue())
     if (attr.getName().getValue() == name)
       return attr.getValue();
   return nullptr;

@@ -12,14 +12,14 @@ static constexpr StringLiteral kMetadataKey = ", metadata=";
 
 static std::optional<StringRef> takeUpToMetadata(StringRef rest) {
   constexpr size_t kLongest = 512;
-  rest = rest.take_front(kLongest);
-  for (size_t i = 0; i != rest.size(); ++i) {
-    if (rest[i] == '\n')
-      return rest.take_front(i);
-    if (rest[i] == ',' && rest.drop_front(i).starts_with(kMetadataKey))
-      return rest.take_front(i + kMetadataKey.size());
-  }
-  return std::nullopt;
+  if (rest.starts_with("\n"))
+    return rest.take_front(0);
+  size_t end = rest.take_front(kLongest).find('\n');
+  StringRef line = rest.take_front(std::min(end, kLongest));
+  for (size_t i = line.find('='); i != line.npos; i = line.find('=', i + 1))
+    if (line.take_front(i + 1).ends_with(kMetadataKey))
+      return line.take_front(i + 1);
+  return end == rest.npos ? std::nullopt : std::optional(line);
 }
 
 Likeness::Likeness(const OpSpec &spec, Type shape, ArrayRef<Value> operands,

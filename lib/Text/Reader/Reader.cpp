@@ -3,7 +3,7 @@
 
 #include "HloLite/Text/Reader.h"
 
-#include "HloLite/Analysis/Verifier.h"
+#include "Analysis/TextRules.h"
 #include "HloLite/Support/Unicode.h"
 #include "Text/Reader/HeldDiagnostics.h"
 #include "Text/Reader/ModuleReader.h"
@@ -33,8 +33,8 @@ static OwningOpRef<ModuleOp> readAndVerify(StringRef text, StringAttr fileName,
     });
     faults.releaseAsWarnings("; this is kept as it is");
   }
-  if (failed(verifyModule(*module, computations,
-                          isLenient ? Rules::ForAny : Rules::ForText)))
+  if (failed(verifyAfterUpdatingPurity(
+          *module, computations, isLenient ? Rules::ForAny : Rules::ForText)))
     return nullptr;
   return module;
 }

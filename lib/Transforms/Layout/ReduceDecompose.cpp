@@ -230,6 +230,16 @@ void ReduceDecompose::Pattern::retype(PatternRewriter &rewriter, Operation *op,
 }
 
 void ReduceDecompose::runOnOperation() {
+  // Most modules are spared the call graph.
+  auto findCandidate = [](ReduceOp reduce) {
+    return hasAlignedInputs(reduce) &&
+                   getNaturalType(reduce) == reduce.getType()
+               ? WalkResult::advance()
+               : WalkResult::interrupt();
+  };
+  if (!getOperation().walk(findCandidate).wasInterrupted())
+    return markAllAnalysesPreserved();
+
   auto &computations = getAnalysis<Computations>();
   Names names(getOperation());
   SmallVector<Operation *> seeds;

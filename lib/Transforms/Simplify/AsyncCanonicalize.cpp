@@ -1,6 +1,7 @@
 // Gives each async action one id and one computation.
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
+#include "Dialect/Ops/TraitCache.h"
 #include "HloLite/Analysis/AsyncActions.h"
 #include "HloLite/Analysis/Equivalence.h"
 #include "HloLite/Transforms/Passes.h"
@@ -145,6 +146,14 @@ bool AsyncCanonicalize::number(ArrayRef<const AsyncAction *> actions,
 }
 
 void AsyncCanonicalize::runOnOperation() {
+  // Most modules are spared the call graph.
+  TraitCache<AsyncStepTrait> isStep;
+  auto findStep = [&](Operation *op) {
+    return isStep(op) ? WalkResult::interrupt() : WalkResult::advance();
+  };
+  if (!getOperation().walk(findStep).wasInterrupted())
+    return markAllAnalysesPreserved();
+
   computations = &getAnalysis<Computations>();
   std::vector<AsyncAction> actions = findAsyncActions(*computations);
 
