@@ -182,6 +182,7 @@ LogicalResult hlolite::runOnFile(const Job &job, StringRef inputPath,
   if (!input)
     return failure();
   prepareHeap(input->getBufferSize());
+  shareHeapBetweenThreads();
   auto driver = std::make_unique<Driver>(job, MLIRContext::Threading::ENABLED);
   driver->leakModules();
   LogicalResult result = driver->run(*input, outputPath);

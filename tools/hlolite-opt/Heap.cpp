@@ -1,7 +1,10 @@
-// Grows glibc's heap in one step. Elsewhere it does nothing.
+// Tunes glibc's heap. Elsewhere it does nothing.
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "Heap.h"
+
+#include "llvm/Support/MathExtras.h"
+#include "llvm/Support/Threading.h"
 
 #include <algorithm>
 #include <cstdint>
@@ -15,7 +18,7 @@
 
 void mlir::hlolite::prepareHeap([[maybe_unused]] size_t bytes) {
 #ifdef __GLIBC__
-  constexpr size_t kHugePage = 2 << 20, kHeapPerByte = 20, kMost = 1 << 29;
+  constexpr size_t kHugePage = 2 << 20, kHeapPerByte = 20, kMost = 3 << 29;
   size_t wanted = std::min(bytes * kHeapPerByte, kMost);
   if (wanted < kHugePage)
     return;
@@ -29,5 +32,14 @@ void mlir::hlolite::prepareHeap([[maybe_unused]] size_t bytes) {
   mallopt(M_TOP_PAD, kHugePage);
   start -= reinterpret_cast<uintptr_t>(start) % getpagesize();
   madvise(start, static_cast<char *>(sbrk(0)) - start, MADV_HUGEPAGE);
+#endif
+}
+
+void mlir::hlolite::shareHeapBetweenThreads() {
+#ifdef __GLIBC__
+  constexpr unsigned kThreadsPerArena = 4;
+  unsigned threads = llvm::hardware_concurrency().compute_thread_count();
+  mallopt(M_ARENA_MAX,
+          static_cast<int>(llvm::divideCeil(threads, kThreadsPerArena)));
 #endif
 }

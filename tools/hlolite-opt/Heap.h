@@ -13,6 +13,10 @@ namespace mlir::hlolite {
 /// faults and TLB misses are otherwise a third of the run.
 void prepareHeap(size_t bytes);
 
+/// Lets the first few threads use that heap too, instead of each faulting in
+/// its own. They then take turns, which suits threads that allocate little.
+void shareHeapBetweenThreads();
+
 } // namespace mlir::hlolite
 
 #endif // HLOLITE_TOOLS_HLOLITE_OPT_HEAP_H

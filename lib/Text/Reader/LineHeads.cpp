@@ -19,13 +19,35 @@ const LineHead *LineHeads::find(const char *place) {
   }
 }
 
+/// So many lines leave the tables small enough for the cache.
+constexpr size_t kFewLines = 1 << 16;
+
+/// MLIR splits each table into eight shards, by the low bits of a hash, so a
+/// large batch fills one shard after the other. If `getHash` differs from
+/// MLIR's, this is only slower.
+template <typename Entry, typename GetHash, typename Intern>
+static void internEach(std::vector<Entry> &batch, GetHash getHash,
+                       Intern intern) {
+  if (batch.size() <= kFewLines) {
+    llvm::for_each(batch, intern);
+    return;
+  }
+  std::array<std::vector<Entry *>, 8> shards;
+  for (Entry &entry : batch)
+    shards[getHash(entry) % shards.size()].push_back(&entry);
+  for (const auto &shard : shards)
+    llvm::for_each(llvm::make_pointee_range(shard), intern);
+}
+
 void LineHeads::prepareBatch() {
-  // This bounds the work that is lost on a file with an early error.
-  constexpr size_t kMostLines = 1 << 16;
+  // Doubling bounds the work that is lost on a file with an early error.
+  constexpr size_t kShortLine = 32;
+  size_t mostLines = std::max(kFewLines, 2 * batch.size());
   batch.clear();
+  batch.reserve(std::min(rest.size() / kShortLine, mostLines));
   next = 0;
   MLIRContext *context = fileName.getContext();
-  for (; !rest.empty() && batch.size() < kMostLines; ++line) {
+  for (; !rest.empty() && batch.size() < mostLines; ++line) {
     StringRef text = rest.take_front(rest.find('\n'));
     rest = rest.substr(text.size() + 1);
     Cursor cursor(text, context);
@@ -45,13 +67,36 @@ void LineHeads::prepareBatch() {
                      seemsBare});
   }
 
-  for (Entry &entry : batch)
-    entry.head.loc = FileLineColLoc::get(fileName, entry.line, entry.column);
-  for (Entry &entry : batch)
-    entry.head.name = StringAttr::get(context, entry.name);
+  internEach(
+      batch,
+      [&](Entry &entry) {
+        return llvm::hash_combine(fileName,
+                                  ArrayRef<unsigned>{entry.line, entry.column});
+      },
+      [&](Entry &entry) {
+        entry.head.loc =
+            FileLineColLoc::get(fileName, entry.line, entry.column);
+      });
+  Type none = NoneType::get(context);
+  internEach(
+      batch,
+      [&](Entry &entry) {
+        return DenseMapInfo<std::pair<StringRef, Type>>::getHashValue(
+            {entry.name, none});
+      },
+      [&](Entry &entry) {
+        entry.head.name = StringAttr::get(context, entry.name);
+      });
   auto key = StringAttr::get(context, kNameAttr);
-  for (Entry &entry : batch)
-    if (entry.seemsBare)
-      entry.head.nameAlone = DictionaryAttr::getWithSorted(
-          context, NamedAttribute(key, entry.head.name));
+  internEach(
+      batch,
+      [&](Entry &entry) {
+        return llvm::hash_combine(
+            ArrayRef(NamedAttribute(key, entry.head.name)));
+      },
+      [&](Entry &entry) {
+        if (entry.seemsBare)
+          entry.head.nameAlone = DictionaryAttr::getWithSorted(
+              context, NamedAttribute(key, entry.head.name));
+      });
 }
