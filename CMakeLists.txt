@@ -18,6 +18,7 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 include(FindMlir22)
 include(HloLiteBuild)
+include(HloLiteProfile)
 
 add_subdirectory(tools/hlolite-tblgen)
 add_subdirectory(include/HloLite)
