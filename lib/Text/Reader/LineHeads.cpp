@@ -8,7 +8,21 @@
 using namespace mlir;
 using namespace mlir::hlolite;
 
+/// So many lines leave the tables small enough for the cache.
+constexpr size_t kFewLines = 1 << 16;
+/// The tables crowd the entries and the text out of the cache, so those are
+/// fetched some lines before their use.
+constexpr size_t kLinesAhead = 4;
+
 const LineHead *LineHeads::find(const char *place) {
+  if (next + 2 * kLinesAhead < batch.size()) {
+    __builtin_prefetch(&batch[next + 2 * kLinesAhead]);
+    constexpr size_t kCacheLine = 64;
+    const Entry *ahead = &batch[next + kLinesAhead];
+    for (const char *text = ahead[0].place; text < ahead[1].place;
+         text += kCacheLine)
+      __builtin_prefetch(text);
+  }
   while (true) {
     for (; next < batch.size(); ++next)
       if (batch[next].place >= place)
@@ -19,24 +33,24 @@ const LineHead *LineHeads::find(const char *place) {
   }
 }
 
-/// So many lines leave the tables small enough for the cache.
-constexpr size_t kFewLines = 1 << 16;
-
 /// MLIR splits each table into eight shards, by the low bits of a hash, so a
 /// large batch fills one shard after the other. If `getHash` differs from
 /// MLIR's, this is only slower.
 template <typename Entry, typename GetHash, typename Intern>
 static void internEach(std::vector<Entry> &batch, GetHash getHash,
                        Intern intern) {
-  if (batch.size() <= kFewLines) {
-    llvm::for_each(batch, intern);
-    return;
-  }
   std::array<std::vector<Entry *>, 8> shards;
   for (Entry &entry : batch)
-    shards[getHash(entry) % shards.size()].push_back(&entry);
-  for (const auto &shard : shards)
-    llvm::for_each(llvm::make_pointee_range(shard), intern);
+    shards[batch.size() <= kFewLines ? 0 : getHash(entry) % shards.size()]
+        .push_back(&entry);
+  for (ArrayRef<Entry *> shard : shards)
+    for (; !shard.empty(); shard = shard.drop_front()) {
+      if (shard.size() > 2 * kLinesAhead) {
+        __builtin_prefetch(shard[2 * kLinesAhead]);
+        __builtin_prefetch(shard[kLinesAhead]->place);
+      }
+      intern(*shard.front());
+    }
 }
 
 void LineHeads::prepareBatch() {

@@ -28,7 +28,7 @@ public:
   const LineHead *find(const char *place);
 
 private:
-  struct Entry {
+  struct alignas(64) Entry {
     const char *place;
     StringRef name;
     unsigned line, column;
