@@ -72,6 +72,18 @@ shutil.rmtree("dump/more/out")
 opt("dump/more/1.hlo", "--emit=mlir", "-o", "one/")
 opt("one", "--emit=hlo", "-o", "back")
 assert list(contents("one")) == ["1.mlir"] and contents("back") == {"1.hlo": modules["more/1.hlo"]}
+opt("one/1.mlir", "--emit-bytecode", "-o", "bytes/")
+opt("bytes", "-o", "text")
+assert list(contents("text")) == ["1.mlir"]
+opt(f"dump/{stem}0000.p.after_a.before_b.txt", "-convert-hlolite-to-linalg", "-o", "lowered/")
+assert list(contents("lowered")) == [f"{stem}0000.p.after_a.before_b.mlir"]
+assert opt("lowered", "-o", os.devnull).stderr.startswith("1 done, 0 failed")
+
+# What the user has named is not skipped in silence, unless its text shows it to be a report.
+make("named", {"a.hlo": GOOD, f"{stem}snippet.txt": "x = f32[] constant(1)\n"} | others)
+assert opt(*sorted(Path("named").glob("[!n]*")), "-o", os.devnull).stderr == (
+    f"skipped for its name: named/{stem}snippet.txt\n1 done, 0 failed, 6 skipped as not modules\n"
+)
 
 # A bad file stops no other. A damaged dump is not taken for a report.
 bad = {
@@ -100,11 +112,14 @@ assert opt(*files, "--mlir-print-ir-after-all", PASS, "-o", os.devnull).stderr.c
 # What would lose output is refused before anything is written.
 make("twin", {"1.hlo": GOOD})
 make("reports", others)
+make("nest", {"in/z.hlo": GOOD, "in/in/z.hlo": GOOD})
 for problem, *arguments in [
     ("need a folder to be written to", "dump"),
     ("notes.md is a file", "dump", "-o", "dump/notes.md"),
     ("would both be written to never/1.hlo", "twin/1.hlo", "dump/more/1.hlo", "-o", "never"),
     ("one place for all modules", "dump", "-report-cost=output=cost.txt", "-o", "never"),
+    ("one place for all modules", "dump", "--snapshot-op-locations=filename=f", "-o", "never"),
+    ("would be written over nest/in/z.hlo", "nest/in", "-o", "nest"),
     ("there is no module among the inputs", "reports", "-o", "never"),
     ("stdin has no name", "-", "twin/1.hlo", "-o", "never"),
 ]:

@@ -35,18 +35,21 @@ static std::optional<StringRef> findOption(ArrayRef<StringRef> prefixes) {
 /// Refuses what each module would write over that of the one before.
 static LogicalResult checkSideOutputs(StringRef pipeline) {
   constexpr StringLiteral kProblem = " names one place for all modules: ";
+  constexpr StringLiteral kAdvice = "use it on one file at a time";
   if (auto option = findOption(
           {"check-values-save", "log-actions-to", "mlir-generate-reproducer",
            "mlir-pass-pipeline-crash-reproducer", "mlir-print-ir-tree-dir",
            "profile-actions-to", "remarks-output-file"}))
-    return fail("--" + *option + kProblem + "use it on one file at a time");
-  llvm::Regex output("[{ ]output=([^ }]+)");
+    return fail("--" + *option + kProblem + kAdvice);
+  llvm::Regex output("[{ ]((output|filename)=([^ }]+))");
   for (SmallVector<StringRef> parts; output.match(pipeline, &parts);
        pipeline = pipeline.drop_front(parts[0].end() - pipeline.begin()))
-    if (parts[1] != kNowhere)
+    if (parts[3] != kNowhere)
       return fail(
-          "output=" + parts[1] + kProblem +
-          "without it, each report goes to stderr under its file's name");
+          parts[1] + kProblem +
+          (parts[2] == "output"
+               ? "without it, each report goes to stderr under its file's name"
+               : kAdvice));
   return success();
 }
 
@@ -173,12 +176,12 @@ bool hlolite::isBatch(ArrayRef<std::string> inputs, StringRef output) {
 }
 
 /// The ending of the files to write, or "" for that of each input.
-static StringRef getEnding(const Job &job) {
+static StringRef getEnding(const Job &job, StringRef pipeline) {
   if (job.config.shouldEmitBytecode())
     return ".mlirbc";
   if (job.outputFormat)
     return job.outputFormat == Format::Mlir ? ".mlir" : ".hlo";
-  return "";
+  return pipeline.contains("convert-hlolite-to-linalg") ? ".mlir" : "";
 }
 
 LogicalResult hlolite::runOnBatch(const Job &job, ArrayRef<std::string> inputs,
@@ -202,7 +205,8 @@ LogicalResult hlolite::runOnBatch(const Job &job, ArrayRef<std::string> inputs,
   if (failed(checkSideOutputs(pipeline)))
     return failure();
 
-  FailureOr<FileList> files = listFiles(inputs, outputFolder, getEnding(job));
+  FailureOr<FileList> files =
+      listFiles(inputs, outputFolder, getEnding(job, pipeline));
   if (failed(files))
     return failure();
   prepareHeap(llvm::max_element(files->modules, [](auto &lhs, auto &rhs) {

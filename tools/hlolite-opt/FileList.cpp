@@ -31,27 +31,45 @@ static bool isDumped(StringRef name) {
          (number.size() >= 4 && llvm::all_of(number, llvm::isDigit));
 }
 
+static bool isStemOfDumpedModule(StringRef stem) {
+  return stem.ends_with("_optimizations") ||
+         (stem.contains(".after_") && !stem.contains("after_optimizations"));
+}
+
+namespace {
+
+enum class Kind : uint8_t {
+  Module,
+  Other,
+  /// Text that only its name tells from a module.
+  SeeminglyOther
+};
+
+} // namespace
+
 /// A file that should be a module counts as one even if it is damaged, so that
 /// it fails and is not passed over.
-static bool isModule(StringRef file, bool isNamed) {
+static Kind classify(StringRef file, bool isNamed) {
   auto contents = llvm::MemoryBuffer::getFile(file);
   StringRef text = contents ? (*contents)->getBuffer() : "";
   constexpr size_t kLookahead = 1 << 16;
   if (startsLikeHlo(text.take_front(kLookahead)))
-    return true;
+    return Kind::Module;
   if (startsLikeXlaReport(text.take_front(kLookahead)))
-    return false;
+    return Kind::Other;
   StringRef name = path::filename(file);
   if (llvm::is_contained({".gz", ".xz", ".bz2", ".zst"}, path::extension(name)))
     name = path::stem(name);
   StringRef ending = path::extension(name);
+  bool isOurEnding = isHloEnding(ending) || isMlirEnding(ending);
   if (!isDumped(name) && !isDumped(path::filename(path::parent_path(file))))
-    return isNamed || isHloEnding(ending) || isMlirEnding(ending);
-  if (isMlirEnding(ending))
-    return text.contains("hlolite");
-  return ending == ".hlo" || name.ends_with("_optimizations.txt") ||
-         (ending == ".txt" && name.contains(".after_") &&
-          !name.contains("after_optimizations"));
+    return isNamed || isOurEnding ? Kind::Module : Kind::Other;
+  if (ending == ".hlo" || (isMlirEnding(ending) && text.contains("hlolite")))
+    return Kind::Module;
+  if (!isOurEnding || (isMlirEnding(ending) && text.contains("stablehlo.")))
+    return Kind::Other;
+  return isStemOfDumpedModule(path::stem(name)) ? Kind::Module
+                                                : Kind::SeeminglyOther;
 }
 
 namespace {
@@ -68,6 +86,7 @@ public:
 private:
   LogicalResult addFolder(StringRef folder, StringRef name);
   std::string getOutput(StringRef name) const;
+  LogicalResult checkInputsSurvive() const;
 
   StringRef outputFolder, ending;
   FileList list;
@@ -80,11 +99,13 @@ std::string Lister::getOutput(StringRef name) const {
   if (outputFolder == kNowhere)
     return kNowhere.str();
   StringRef own = path::extension(name);
-  bool isRenamed = ending == ".hlo" ? isMlirEnding(own) : !ending.empty();
+  // Bytecode is written only if asked for.
+  StringRef wanted = ending.empty() && own == ".mlirbc" ? ".mlir" : ending;
+  bool isRenamed = wanted == ".hlo" ? isMlirEnding(own) : !wanted.empty();
   if (isRenamed && (isHloEnding(own) || isMlirEnding(own)))
     name.consume_back(own);
   SmallString<256> output(outputFolder);
-  path::append(output, name + (isRenamed ? ending : ""));
+  path::append(output, name + (isRenamed ? wanted : ""));
   return std::string(output);
 }
 
@@ -119,9 +140,12 @@ LogicalResult Lister::add(StringRef input, StringRef name, bool isNamed) {
     return success();
   }
   // A pipe can be read only once.
-  if (fs::is_regular_file(status) || (isMissing && !isNamed)
-          ? !isModule(input, isNamed)
-          : !isNamed) {
+  Kind kind = isNamed ? Kind::Module : Kind::Other;
+  if (fs::is_regular_file(status) || (isMissing && !isNamed))
+    kind = classify(input, isNamed);
+  if (kind == Kind::SeeminglyOther && isNamed)
+    list.skippedByName.push_back(input.str());
+  if (kind != Kind::Module) {
     ++list.numSkipped;
     return success();
   }
@@ -131,8 +155,26 @@ LogicalResult Lister::add(StringRef input, StringRef name, bool isNamed) {
     return fs::equivalent(input, other->second)
                ? success()
                : fail(other->second + " and " + input +
-                      " would both be written to " + output);
+                      " would both be written to " + output +
+                      ": leave one out");
   list.modules.push_back({input.str(), output, status.getSize()});
+  return success();
+}
+
+static std::string resolve(StringRef file) {
+  SmallString<256> real;
+  return std::string(fs::real_path(file, real) ? file : real.str());
+}
+
+LogicalResult Lister::checkInputsSurvive() const {
+  llvm::StringMap<const ListedFile *> byInput;
+  for (const ListedFile &file : list.modules)
+    byInput[resolve(file.input)] = &file;
+  for (const ListedFile &file : list.modules)
+    if (const ListedFile *other = byInput.lookup(resolve(file.output));
+        other && other != &file)
+      return fail(file.input + " would be written over " + other->input +
+                  ", which is an input too: give -o another folder");
   return success();
 }
 
@@ -141,6 +183,8 @@ FailureOr<FileList> Lister::finish() {
     return fail("there is no module among the inputs: dump with "
                 "--xla_dump_hlo_as_text, or turn protos into text with "
                 "`python -m hlolite convert`");
+  if (failed(checkInputsSurvive()))
+    return failure();
   llvm::StringSet<> made;
   for (const ListedFile &file : list.modules)
     if (StringRef folder = path::parent_path(file.output);

@@ -23,11 +23,13 @@ struct FileList {
   /// In the order of the inputs, and within a folder in that of the names.
   std::vector<ListedFile> modules;
   size_t numSkipped = 0;
+  /// Those of them that the user has named, and whose text says no more.
+  std::vector<std::string> skippedByName;
 };
 
 /// Lists `inputs`, which are files or folders, and makes the folders that the
 /// output needs. `ending` is that of the format to write, or "" for each file's
-/// own. Fails if there is no module, or if two would be written to one file.
+/// own. Fails if there is no module, or if one would be written over another.
 FailureOr<FileList> listFiles(ArrayRef<std::string> inputs,
                               StringRef outputFolder, StringRef ending);
 

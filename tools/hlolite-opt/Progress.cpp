@@ -54,6 +54,8 @@ void Progress::record(size_t index, LogicalResult result,
 
 LogicalResult Progress::finish() {
   hideCount();
+  for (StringRef file : files.skippedByName)
+    llvm::errs() << "skipped for its name: " << toPrintable(file) << "\n";
   for (StringRef file : failures)
     llvm::errs() << "failed: " << toPrintable(file) << "\n";
   llvm::errs() << numDone - failures.size() << " done, " << failures.size()
