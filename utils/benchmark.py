@@ -75,7 +75,7 @@ def count_stages(command: list[str], passes: list[str]) -> list[float]:
 def measure(form: str, options: argparse.Namespace) -> dict[str, list[float]]:
     """For each stage, its cost at each size."""
     is_mlir = form == "resources"
-    passes = RESOURCE_PASSES if is_mlir else HLO_PASSES
+    passes = RESOURCE_PASSES if is_mlir else [] if options.no_passes else HLO_PASSES
     stages = ["read", *map(get_name, passes), "write"]
     with tempfile.TemporaryDirectory() as folder:
         commands = {}
@@ -113,6 +113,7 @@ def main() -> None:
     parser.add_argument(
         "--instructions", action="store_true", help="count them with valgrind, instead of timing"
     )
+    parser.add_argument("--no-passes", action="store_true", help="only read and write the HLO forms")
     options = parser.parse_args()
 
     table: dict[str, dict[str, str]] = {}
