@@ -8,7 +8,7 @@
 using namespace mlir;
 using namespace mlir::hlolite;
 
-/// So many lines leave the tables small enough for the cache.
+/// Fewer lines leave the tables small enough for the cache.
 constexpr size_t kFewLines = 1 << 16;
 /// The tables crowd the entries and the text out of the cache, so those are
 /// fetched some lines before their use.
@@ -41,7 +41,7 @@ static void internEach(std::vector<Entry> &batch, GetHash getHash,
                        Intern intern) {
   std::array<std::vector<Entry *>, 8> shards;
   for (Entry &entry : batch)
-    shards[batch.size() <= kFewLines ? 0 : getHash(entry) % shards.size()]
+    shards[batch.size() < kFewLines ? 0 : getHash(entry) % shards.size()]
         .push_back(&entry);
   for (ArrayRef<Entry *> shard : shards)
     for (; !shard.empty(); shard = shard.drop_front()) {
