@@ -113,7 +113,7 @@ def main() -> None:
     parser.add_argument(
         "--instructions", action="store_true", help="count them with valgrind, instead of timing"
     )
-    parser.add_argument("--no-passes", action="store_true", help="only read and write the HLO forms")
+    parser.add_argument("--no-passes", action="store_true", help="only read and write HLO")
     options = parser.parse_args()
 
     table: dict[str, dict[str, str]] = {}
