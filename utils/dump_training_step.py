@@ -1,6 +1,9 @@
 # Usage: dump_training_step.py FOLDER. Has JAX compile a transformer's step, and dump each pass.
 # SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
+# JAX has no types for the constructors of shapes and shardings.
+# mypy: allow-untyped-calls
+
 import os
 import sys
 
