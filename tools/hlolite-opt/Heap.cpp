@@ -18,7 +18,8 @@
 
 void mlir::hlolite::prepareHeap([[maybe_unused]] size_t bytes) {
 #ifdef __GLIBC__
-  constexpr size_t kHugePage = 2 << 20, kHeapPerByte = 20, kMost = 3 << 29;
+  // With more, huge tables would stay in the heap when they are freed.
+  constexpr size_t kHugePage = 2 << 20, kHeapPerByte = 20, kMost = 1 << 29;
   size_t wanted = std::min(bytes * kHeapPerByte, kMost);
   if (wanted < kHugePage)
     return;
