@@ -84,6 +84,7 @@ LogicalResult Driver::runOnChunk(File &file, llvm::MemoryBufferRef chunk,
   TimingScope reading = timing.nest("Parser");
   MlirFile mlir(config);
   OwningOpRef<Operation *> module = read(file, chunk, mlir);
+  trimHeap(chunk.getBufferSize());
   reading.stop();
   context.enableMultithreading(isThreaded);
   if (!module ||

@@ -18,8 +18,7 @@
 
 void mlir::hlolite::prepareHeap([[maybe_unused]] size_t bytes) {
 #ifdef __GLIBC__
-  // With more, huge tables would stay in the heap when they are freed.
-  constexpr size_t kHugePage = 2 << 20, kHeapPerByte = 20, kMost = 1 << 29;
+  constexpr size_t kHugePage = 2 << 20, kHeapPerByte = 20, kMost = 1 << 30;
   size_t wanted = std::min(bytes * kHeapPerByte, kMost);
   if (wanted < kHugePage)
     return;
@@ -33,6 +32,14 @@ void mlir::hlolite::prepareHeap([[maybe_unused]] size_t bytes) {
   mallopt(M_TOP_PAD, kHugePage);
   start -= reinterpret_cast<uintptr_t>(start) % getpagesize();
   madvise(start, static_cast<char *>(sbrk(0)) - start, MADV_HUGEPAGE);
+#endif
+}
+
+void mlir::hlolite::trimHeap([[maybe_unused]] size_t bytes) {
+#ifdef __GLIBC__
+  constexpr size_t kHugeInput = 32 << 20;
+  if (bytes > kHugeInput)
+    malloc_trim(0);
 #endif
 }
 

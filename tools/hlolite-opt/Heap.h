@@ -13,6 +13,10 @@ namespace mlir::hlolite {
 /// faults and TLB misses are otherwise a third of the run.
 void prepareHeap(size_t bytes);
 
+/// Gives back what a huge input has left of that heap. The huge tables of the
+/// passes would otherwise come from it, and stay when they are freed.
+void trimHeap(size_t bytes);
+
 /// Lets the first few threads use that heap too, instead of each faulting in
 /// its own. They then take turns, which suits threads that allocate little.
 void shareHeapBetweenThreads();
