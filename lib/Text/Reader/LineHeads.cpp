@@ -17,11 +17,12 @@ constexpr size_t kLinesAhead = 4;
 const LineHead *LineHeads::find(const char *place) {
   if (next + 2 * kLinesAhead < batch.size()) {
     __builtin_prefetch(&batch[next + 2 * kLinesAhead]);
-    constexpr size_t kCacheLine = 64;
+    // A line may hold a constant of megabytes.
+    constexpr ptrdiff_t kCacheLine = 64, kMostBytes = 512;
     const Entry *ahead = &batch[next + kLinesAhead];
-    for (const char *text = ahead[0].place; text < ahead[1].place;
-         text += kCacheLine)
-      __builtin_prefetch(text);
+    ptrdiff_t bytes = std::min(ahead[1].place - ahead[0].place, kMostBytes);
+    for (ptrdiff_t i = 0; i < bytes; i += kCacheLine)
+      __builtin_prefetch(ahead->place + i);
   }
   while (true) {
     for (; next < batch.size(); ++next)
